@@ -1,0 +1,1 @@
+topocoll_layer(algorithms topocoll_topology)

@@ -1,0 +1,1 @@
+topocoll_layer(topology Boost::headers fmt::fmt PkgConfig::hwloc)
