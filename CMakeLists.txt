@@ -22,6 +22,7 @@ include(cmake/layer.cmake)
 
 add_subdirectory(topology)
 add_subdirectory(algorithms)
+add_subdirectory(src)
 
 if(TOPOCOLL_TESTS)
   enable_testing()

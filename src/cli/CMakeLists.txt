@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(topocoll_cli ${sources})
+set_target_properties(topocoll_cli PROPERTIES OUTPUT_NAME topocoll)
+target_include_directories(topocoll_cli PRIVATE ..)
+target_compile_definitions(topocoll_cli PRIVATE TOPOCOLL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(topocoll_cli PRIVATE topocoll_internals CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -1,0 +1,56 @@
+#include <cstdio>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "runtime/version.hpp"
+
+namespace topocoll::cli {
+namespace {
+
+CLI::Option* declare(CLI::App& parser, const Option& option, bool& flag) {
+  return parser.add_flag(option.name, flag, option.help);
+}
+
+template <class Value>
+CLI::Option* declare(CLI::App& parser, const Option& option, Value& value) {
+  CLI::Option* const declared = parser.add_option(option.name, value, option.help);
+  return value == Value{} ? declared : declared->capture_default_str();
+}
+
+template <class Value>
+CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<Value>& list) {
+  return parser.add_option(option.name, list, option.help)->delimiter(',');
+}
+
+int run_tool(int argc, char** argv) {
+  CLI::App tool("Topology-aware collectives for MPI programs.", "topocoll");
+  tool.set_version_flag("--version",
+                        [] { return fmt::format("topocoll {} for {}", TOPOCOLL_VERSION, host_mpi_version()); });
+  tool.require_subcommand(1);
+  const std::vector<Command> commands = all_commands();
+  for (const Command& command : commands) {
+    CLI::App& parser = *tool.add_subcommand(command.name, command.summary)->prefix_command(command.rest != nullptr);
+    for (const Option& option : command.options)
+      std::visit([&](auto* value) { declare(parser, option, *value)->required(option.required); }, option.value);
+  }
+  CLI11_PARSE(tool, argc, argv);
+
+  const CLI::App& parsed = *tool.get_subcommands().front();
+  const Command& chosen = *std::ranges::find(commands, parsed.get_name(), &Command::name);
+  if (chosen.rest) *chosen.rest = parsed.remaining();
+  return chosen.run();
+}
+
+}  // namespace
+}  // namespace topocoll::cli
+
+int main(int argc, char** argv) {
+  try {
+    return topocoll::cli::run_tool(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "topocoll: %s\n", error.what());
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,1 @@
+topocoll_layer(runtime topocoll_algorithms topocoll_transport)

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace topocoll {
+
+/// The first line of the host MPI's description of itself.
+std::string host_mpi_version();
+
+}  // namespace topocoll
