@@ -1,1 +1,1 @@
-topocoll_layer(algorithms topocoll_topology)
+topocoll_layer(algorithms topocoll_topology Boost::headers fmt::fmt)

@@ -19,3 +19,5 @@ function(topocoll_unit_tests folder)
   add_test(NAME ${folder} COMMAND test_${folder})
   set_tests_properties(${folder} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
+
+topocoll_unit_tests(algorithms topocoll_algorithms)

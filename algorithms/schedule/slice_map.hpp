@@ -27,14 +27,26 @@ class SliceMap {
     runs_.erase(std::next(first), end);
   }
 
+  /// Calls `reader` with each run in the slice and its value.
+  template <class Reader>
+  void read(Slice slice, Reader reader) const {
+    static const Value initial{};
+    auto next = runs_.upper_bound({slice.buffer, slice.offset});
+    const Value* value = next == runs_.begin() ? &initial : &std::prev(next)->second;
+    for (; next != runs_.end() && next->first < Address{slice.buffer, slice.end()}; ++next) {
+      const std::size_t bytes = next->first.second - slice.offset;
+      reader(slice.part(0, bytes), *value);
+      slice = slice.part(bytes, slice.size - bytes);
+      value = &next->second;
+    }
+    if (!slice.empty()) reader(slice, *value);
+  }
+
   /// Whether any byte of the slice has a value other than the initial one.
   bool any(Slice slice) const {
-    if (slice.empty() || runs_.empty()) return false;
-    auto run = runs_.upper_bound({slice.buffer, slice.offset});
-    if (run != runs_.begin()) --run;
-    for (; run != runs_.end() && run->first < Address{slice.buffer, slice.end()}; ++run)
-      if (run->second != Value{}) return true;
-    return false;
+    bool found = false;
+    if (!slice.empty()) read(slice, [&](Slice /*run*/, const Value& value) { found |= value != Value{}; });
+    return found;
   }
 
  private:
