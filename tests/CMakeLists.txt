@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 if(Catch2_VERSION_MAJOR EQUAL 2)
-  add_library(catch_main STATIC catch2_main.cpp)
+  add_library(catch_main STATIC EXCLUDE_FROM_ALL catch2_main.cpp)
   target_link_libraries(catch_main PUBLIC Catch2::Catch2)
   target_compile_options(catch_main PRIVATE -O0)
 else()
@@ -10,6 +10,9 @@ endif()
 
 # Makes the Catch2 tests in FOLDER one program, linked to the targets that follow.
 function(topocoll_unit_tests folder)
+  if(NOT TOPOCOLL_UNIT_TESTS)
+    return()
+  endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(test_${folder} ${sources})
   target_include_directories(test_${folder} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
