@@ -22,11 +22,13 @@ class StepLinker {
       schedule_.prerequisites.push_back(join);
     }
     const int index = static_cast<int>(schedule_.steps.size());
-    for (const Slice operand : {step.left, step.right})
+    for (const Slice operand : {step.left, step.right}) {
+      if (operand.buffer == Buffer::input) continue;  // nothing writes to it
       accesses_.visit(operand, [&](Accesses& run) {
         require(run.writer, index);
         run.readers.push_back(index);
       });
+    }
     accesses_.visit(step.target, [&](const Accesses& run) {
       require(run.writer, index);
       for (const int reader : run.readers) require(reader, index);
