@@ -23,6 +23,7 @@ include(cmake/layer.cmake)
 
 add_subdirectory(topology)
 add_subdirectory(algorithms)
+add_subdirectory(selection)
 add_subdirectory(src)
 
 if(TOPOCOLL_TESTS)

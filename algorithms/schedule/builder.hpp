@@ -34,6 +34,8 @@ class Builder {
 
   int round() const { return round_; }
   void next_round() { ++round_; }
+  /// Passes over rounds in which this rank has no part.
+  void skip_to(int round) { round_ = round; }
   /// Ends the current round, and gives the rounds from `first` to it.
   Run rounds_since(int first) { return {first, ++round_}; }
   /// Makes the steps that follow, up to the next `after`, wait for all steps of these earlier rounds.

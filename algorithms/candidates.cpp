@@ -1,0 +1,77 @@
+#include "algorithms/candidates.hpp"
+
+#include <algorithm>
+
+namespace topocoll {
+namespace {
+
+/// One value for each distinct set of tiers, the one that follows most first.
+std::vector<int> usual_levels(const Lineup& lineup) {
+  const auto divides = [&](Level level) { return lineup.tier(level) && lineup.census(level).domains > 1; };
+  const bool nodes = divides(Level::node);
+  const bool groups = divides(Level::group) && lineup.tier(Level::group) != lineup.tier(Level::node);
+  std::vector<int> values;
+  if (std::ssize(lineup.hierarchy().tiers()) > 1 + nodes + groups) values.push_back(static_cast<int>(Levels::all));
+  if (groups) values.push_back(static_cast<int>(Levels::group));
+  if (nodes) values.push_back(static_cast<int>(Levels::node));
+  values.push_back(static_cast<int>(Levels::flat));
+  return values;
+}
+
+std::vector<int> usual_radices(int ranks) {
+  std::vector<int> values;
+  for (const int radix : {2, 3, 4, 5, 6, 8, 12, 16, 32}) {
+    values.push_back(radix);
+    if (radix >= ranks) break;
+  }
+  return values;
+}
+
+/// A pipeline needs a third rank to pass segments on to, and the length of a schedule is bounded.
+std::vector<int> usual_segments(int ranks, const Call& call) {
+  constexpr std::size_t smallest_segment = 2048;
+  constexpr std::size_t most_segments = 256;
+  const std::size_t most = std::min(call.bytes / std::max(smallest_segment, call.element), most_segments);
+  std::vector<int> values{1};
+  while (ranks > 2 && 2 * static_cast<std::size_t>(values.back()) <= most) values.push_back(2 * values.back());
+  return values;
+}
+
+}  // namespace
+
+std::vector<int> usual_values(Parameter parameter, const Placement& placement, const Call& call) {
+  const Lineup& lineup = call.commutative ? placement.by_place() : placement.by_rank();
+  switch (parameter) {
+    case Parameter::levels: return usual_levels(lineup);
+    case Parameter::radix: return usual_radices(placement.size());
+    case Parameter::node_radix: {
+      const int local_ranks = lineup.census(Level::node).largest;
+      return local_ranks > 2 ? std::vector{0, local_ranks} : std::vector{0};
+    }
+    case Parameter::segments: return usual_segments(placement.size(), call);
+    case Parameter::window: return {0};
+    case Parameter::global:
+      if (lineup.census(Level::group).domains <= 2) return {static_cast<int>(Shape::knomial)};
+      break;
+    case Parameter::local: break;
+  }
+  return {static_cast<int>(Shape::knomial), static_cast<int>(Shape::skewed), static_cast<int>(Shape::chain),
+          static_cast<int>(Shape::two_tree)};
+}
+
+std::vector<Parameters> candidates(const Algorithm& algorithm, const Placement& placement, const Call& call,
+                                   const Parameters& fixed) {
+  std::vector<Parameters> all{fixed};
+  for (const Parameter parameter : algorithm.parameters) {
+    if (fixed.get(parameter) != 0) continue;
+    std::vector<Parameters> extended;
+    for (const int value : usual_values(parameter, placement, call))
+      for (const Parameters& partial : all) extended.emplace_back(partial).set(parameter, value);
+    all = std::move(extended);
+  }
+  const auto refused = [&](const Parameters& parameters) { return !algorithm.admits({placement, call, parameters}); };
+  if (algorithm.admits && !std::ranges::all_of(all, refused)) std::erase_if(all, refused);
+  return all;
+}
+
+}  // namespace topocoll

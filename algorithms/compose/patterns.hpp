@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+
+#include "algorithms/compose/blocks.hpp"
+#include "algorithms/compose/nesting.hpp"
+#include "algorithms/compose/route.hpp"
+
+namespace topocoll {
+
+/// A rank's bearings in a call that follows a route. The vector of an allgather or a reduce-scatter has the ranks'
+/// blocks in order of position; other calls cut theirs evenly.
+struct Bearings {
+  const Task& task;
+  const Nesting& nesting;
+  int position;
+  int root;  ///< its position
+  Cut blocks;
+
+  Team team() const { return nesting.team(task.rank); }
+  int rank_at(int other) const { return nesting.rank_at(other); }
+};
+
+using RouteOf = std::function<Route(const Bearings&)>;
+using Emit = std::function<void(Builder&, const Task&)>;
+
+/// Emits the route as it is, on the buffers of the task's collective. `pinned` are parameters that it always has.
+Emit following(RouteOf route_of, Parameters pinned = {});
+/// Emits a broadcast's or an allgather's route as the collective needs it; see `as_needed`.
+Emit spreading(RouteOf route_of, Parameters pinned = {});
+
+/// The route itself, or reversed for a reduce or a reduce-scatter, or reversed and then itself for an allreduce.
+Route as_needed(Collective collective, Route route);
+/// The cost of one round of such a route, likewise.
+Cost as_needed(const Scenario& scenario, const Pricing& pricing, const Volley& volley);
+
+/// The copies that an allgather or a reduce-scatter needs besides: of its own block, and of all blocks if messages
+/// span several that are not in rank order.
+Cost block_copies(const Scenario& scenario, const Pricing& pricing, bool reorders);
+
+/// Whether this many bytes, arriving at once to be reduced, keep scratch memory within a slab.
+bool fits_scratch(const Scenario& scenario, double arriving_bytes);
+
+inline Scenario pinning(const Scenario& scenario, const Parameters& pinned) {
+  return {scenario.placement, scenario.call, scenario.parameters.with(pinned)};
+}
+
+/// Reduces along a balanced binary tree over the ranks, which no placement changes.
+constexpr Parameters rank_order_halving{.levels = Levels::blind, .radix = 2, .node_radix = 2};
+
+}  // namespace topocoll

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <utility>
+
+namespace topocoll {
+
+/// The ranks that run one algorithm together, numbered from 0, as one of them sees them.
+class Team {
+ public:
+  Team(int size, int index, std::function<int(int)> rank_of)
+      : size_(size), index_(index), rank_of_(std::move(rank_of)) {}
+
+  int size() const { return size_; }
+  int index() const { return index_; }
+  int rank(int index) const { return rank_of_(index); }
+
+  /// The index this far around the ring, for distances up to the size.
+  int ahead(int distance) const { return (index_ + distance) % size_; }
+  int behind(int distance) const { return (index_ - distance + size_) % size_; }
+  /// The ranks of the neighbours in the ring.
+  int next() const { return rank(ahead(1)); }
+  int previous() const { return rank(behind(1)); }
+
+  /// The same ring, counted from the member at `first`.
+  Team rotated(int first) const {
+    return {size_, behind(first), [all = *this, first](int index) { return all.rank((index + first) % all.size_); }};
+  }
+
+ private:
+  int size_;
+  int index_;
+  std::function<int(int)> rank_of_;
+};
+
+/// ⌈log_radix count⌉.
+constexpr int rounds_for(int count, int radix) {
+  int rounds = 0;
+  for (long reach = 1; reach < count; reach *= radix) ++rounds;
+  return rounds;
+}
+
+}  // namespace topocoll

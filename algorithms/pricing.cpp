@@ -1,0 +1,45 @@
+#include "algorithms/pricing.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace topocoll {
+
+Volley Volley::reversed() const {
+  Volley back = *this;
+  std::swap(back.sends, back.arrivals);
+  back.published = false;
+  back.reduced = true;
+  return back;
+}
+
+double Cost::seconds() const { return std::accumulate(by_level.begin(), by_level.end(), 0.0); }
+
+Cost& Cost::operator+=(const Cost& next) {
+  for (std::size_t level = 0; level < by_level.size(); ++level) by_level[level] += next.by_level[level];
+  for (std::size_t resource = 0; resource < busy.size(); ++resource) busy[resource] += next.busy[resource];
+  longest_round = std::max(longest_round, next.longest_round);
+  return *this;
+}
+
+Cost operator+(Cost first, const Cost& next) { return first += next; }
+
+Cost operator*(double times, Cost cost) {
+  for (double& seconds : cost.by_level) seconds *= times;
+  for (double& seconds : cost.busy) seconds *= times;
+  return cost;
+}
+
+const Cost& slower(const Cost& a, const Cost& b) { return a.seconds() < b.seconds() ? b : a; }
+
+Cost pipelined(const Cost& segment, int segments, int window) {
+  if (segments <= 1) return segment;
+  const double period = std::max(std::ranges::max(segment.busy), segment.longest_round / window);
+  Cost total = segment;
+  *std::ranges::max_element(total.by_level) += (segments - 1) * period;
+  for (double& seconds : total.busy) seconds *= segments;
+  return total;
+}
+
+}  // namespace topocoll

@@ -1,0 +1,1 @@
+topocoll_layer(selection topocoll_algorithms fmt::fmt)

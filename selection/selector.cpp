@@ -1,0 +1,88 @@
+#include "selection/selector.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "algorithms/candidates.hpp"
+#include "algorithms/catalogue.hpp"
+
+namespace topocoll {
+namespace {
+
+bool is_one_of(Collective collective, std::initializer_list<Collective> kinds) {
+  return std::ranges::find(kinds, collective) != kinds.end();
+}
+
+bool must_reproduce(const Policy& policy, const Call& call) {
+  using enum Collective;
+  return policy.reproducible &&
+         is_one_of(call.collective, {reduce, allreduce, reduce_scatter_block, reduce_scatter, scan, exscan});
+}
+
+/// The part of the call that one schedule serves.
+Call first_slab(Call call) {
+  using enum Collective;
+  if (is_one_of(call.collective, {bcast, multicast, reduce, allreduce, scan, exscan}))
+    call.bytes = std::min(call.bytes, std::max(slab_bytes / call.element, std::size_t{1}) * call.element);
+  return call;
+}
+
+std::string_view objection(const Policy& policy, const Request& request, const Placement& placement, const Call& call) {
+  const Algorithm* algorithm = request.algorithm;
+  if (must_reproduce(policy, call)) {
+    if (!algorithm || !algorithm->reproducible) return "is not reproducible";
+    const Parameters& pinned = *algorithm->reproducible;
+    if (pinned.with(request.parameters) != request.parameters.with(pinned))
+      return "is not reproducible with these parameters";
+  }
+  return algorithm ? unmet_precondition(*algorithm, placement, call) : "";
+}
+
+Ranking::Priced cheapest(const Policy& policy, const Request& request, const Placement& placement, const Call& call) {
+  const Algorithm& algorithm = *request.algorithm;
+  const Parameters fixed =
+      request.parameters.with(must_reproduce(policy, call) ? *algorithm.reproducible : Parameters{});
+  std::optional<Ranking::Priced> best;
+  for (const Parameters& parameters : candidates(algorithm, placement, first_slab(call), fixed)) {
+    const Cost cost = predict(policy.model, algorithm, parameters, placement, call);
+    if (!best || cost.seconds() < best->cost.seconds()) best = {&algorithm, parameters, cost};
+  }
+  return *best;
+}
+
+}  // namespace
+
+Cost predict(const Model& model, const Algorithm& algorithm, const Parameters& parameters, const Placement& placement,
+             const Call& call) {
+  const Scenario slab{placement, first_slab(call), parameters};
+  const Cost cost = algorithm.cost(slab, ModelPricing(model));
+  return slab.call.bytes == call.bytes ? cost : static_cast<double>(call.bytes) / slab.bytes() * cost;
+}
+
+Ranking rank_candidates(const Policy& policy, const Placement& placement, const Call& call) {
+  Ranking ranking;
+  for (const Algorithm& algorithm : algorithms_for(call.collective)) {
+    if (const std::string_view reason = objection(policy, {&algorithm}, placement, call); !reason.empty())
+      ranking.rejected.push_back({&algorithm, reason});
+    else
+      ranking.ranked.push_back(cheapest(policy, {&algorithm}, placement, call));
+  }
+  std::ranges::stable_sort(ranking.ranked, {}, [](const Ranking::Priced& priced) { return priced.cost.seconds(); });
+  return ranking;
+}
+
+Choice choose(const Policy& policy, const Placement& placement, const Call& call) {
+  std::string note;
+  if (const auto& request = policy.forced[static_cast<std::size_t>(call.collective)]) {
+    const std::string_view reason = objection(policy, *request, placement, call);
+    if (reason.empty() && !request->algorithm) return {.note = "native was asked for"};
+    if (reason.empty()) return {request->algorithm, cheapest(policy, *request, placement, call).parameters};
+    note = fmt::format("{} was asked for, but it {}", request->algorithm ? request->algorithm->name : "native", reason);
+  }
+  const Ranking ranking = rank_candidates(policy, placement, call);
+  if (ranking.ranked.empty()) return {.note = "no algorithm applies"};
+  return {ranking.ranked.front().algorithm, ranking.ranked.front().parameters, note};
+}
+
+}  // namespace topocoll
