@@ -10,20 +10,11 @@
 namespace topocoll {
 namespace {
 
-bool is_one_of(Collective collective, std::initializer_list<Collective> kinds) {
-  return std::ranges::find(kinds, collective) != kinds.end();
-}
-
-bool must_reproduce(const Policy& policy, const Call& call) {
-  using enum Collective;
-  return policy.reproducible &&
-         is_one_of(call.collective, {reduce, allreduce, reduce_scatter_block, reduce_scatter, scan, exscan});
-}
+bool must_reproduce(const Policy& policy, const Call& call) { return policy.reproducible && reduces(call.collective); }
 
 /// The part of the call that one schedule serves.
 Call first_slab(Call call) {
-  using enum Collective;
-  if (is_one_of(call.collective, {bcast, multicast, reduce, allreduce, scan, exscan}))
+  if (runs_in_slabs(call.collective))
     call.bytes = std::min(call.bytes, std::max(slab_bytes / call.element, std::size_t{1}) * call.element);
   return call;
 }

@@ -37,20 +37,8 @@ Pattern pattern_of(Collective collective) {
   return Pattern::alltoall;
 }
 
-bool only_root_has_size(Collective collective) {
-  return collective == Collective::gatherv || collective == Collective::scatterv;
-}
-
-bool has_common_size(Collective collective) {
-  return !only_root_has_size(collective) && collective != Collective::alltoallv && collective != Collective::alltoallw;
-}
-
-bool has_displacements(Collective collective) {
-  return !has_common_size(collective) || collective == Collective::allgatherv;
-}
-
 bool only_root_has_output(Collective collective) {
-  return collective == Collective::reduce || collective == Collective::gather || collective == Collective::gatherv;
+  return is_one_of(collective, {Collective::reduce, Collective::gather, Collective::gatherv});
 }
 
 class BufferMaker {
@@ -58,8 +46,8 @@ class BufferMaker {
   BufferMaker(const ProblemShape& shape, int ranks)
       : shape_(shape),
         ranks_(ranks),
-        scattered_(shape.seed != 0 && has_displacements(shape.collective)),
-        varying_(scattered_ || (shape.seed != 0 && shape.collective == Collective::reduce_scatter)) {}
+        varying_(shape.seed != 0 && has_varying_counts(shape.collective)),
+        scattered_(varying_ && shape.collective != Collective::reduce_scatter) {}
 
   RankBuffers buffers_of(int rank) const {
     const bool is_root = rank == shape_.root;
@@ -130,8 +118,8 @@ class BufferMaker {
 
   ProblemShape shape_;
   int ranks_;
-  bool scattered_;
   bool varying_;
+  bool scattered_;
 };
 
 std::size_t total_bytes(const std::vector<Extent>& extents) {
