@@ -1,1 +1,1 @@
-topocoll_layer(topology Boost::headers fmt::fmt PkgConfig::hwloc)
+topocoll_layer(topology Boost::headers fmt::fmt PkgConfig::hwloc yaml-cpp)

@@ -1,0 +1,97 @@
+#include "runtime/discovery.hpp"
+
+#include <array>
+
+#include "topology/input_error.hpp"
+#include "topology/map_job.hpp"
+#include "topology/packing.hpp"
+#include "topology/seating.hpp"
+#include "transport/exchange.hpp"
+
+namespace topocoll {
+namespace {
+
+// A simulated rank would see the machine that runs the simulation.
+#ifdef SMPI_H
+constexpr bool hosts_are_real = false;
+#else
+constexpr bool hosts_are_real = true;
+#endif
+
+struct SurveyedNode {
+  NodeReport report;
+  CacheSizes caches;
+};
+
+/// Calls `visit` with all the fields of a report, so that packing and unpacking cannot disagree.
+auto with_fields(NodeReport& report, auto visit) {
+  NodeClues& clues = report.clues;
+  return visit(report.ranks, report.seats, clues.host, clues.slingshot_addresses, clues.slurm_address,
+               clues.slurm_pattern, clues.xname);
+}
+
+auto with_fields(JobMap::Tables& tables, auto visit) {
+  return visit(tables.node_of_rank, tables.seat_of_rank, tables.switch_of_node, tables.group_of_switch,
+               tables.global_links);
+}
+
+std::string packed(auto& record) {
+  return with_fields(record, [](const auto&... fields) { return pack(fields...); });
+}
+
+void unpack_into(auto& record, std::string_view message) {
+  with_fields(record, [&](auto&... fields) { unpack(message, fields...); });
+}
+
+std::string processor_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  PMPI_Get_processor_name(name.data(), &length);
+  return name.data();
+}
+
+/// Runs on a node's first rank, given each member's rank and binding.
+SurveyedNode survey_node(std::span<const std::string> members) {
+  SurveyedNode node;
+  std::vector<Binding> bindings(members.size());
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    std::vector<int> rank;
+    unpack(members[member], rank, bindings[member]);
+    node.report.ranks.push_back(rank.front());
+  }
+  node.report.seats.resize(members.size());
+  node.report.clues.host = processor_name();
+  if (!hosts_are_real) return node;
+
+  node.report.clues = collect_clues(node.report.clues.host, Surroundings());
+  try {
+    const HwlocNode hardware(HwlocNode::Detail::processors);
+    node.report.seats = seat_ranks(hardware, bindings);
+    node.caches = hardware.cache_sizes();
+  } catch (const InputError&) {
+    // The job runs just as correctly with this node as one level.
+  }
+  return node;
+}
+
+}  // namespace
+
+JobMap discover(MPI_Comm job, MPI_Comm node, const DiscoveryOptions& options) {
+  const std::vector<std::string> members = gather_texts(pack(std::vector{rank_in(job)}, own_binding()), node);
+  SurveyedNode surveyed = members.empty() ? SurveyedNode() : survey_node(members);
+  host().Bcast(&surveyed.caches, sizeof surveyed.caches, MPI_BYTE, 0, node);
+
+  const std::vector<std::string> messages = gather_texts(members.empty() ? "" : packed(surveyed.report), job);
+  MappedJob mapped;
+  const std::string tables = from_first_rank(job, [&] {
+    std::vector<NodeReport> reports;
+    for (const std::string& message : messages)
+      if (!message.empty()) unpack_into(reports.emplace_back(), message);
+    mapped = map_job(std::move(reports), options, Surroundings());
+    return packed(mapped.tables);
+  });
+  unpack_into(mapped.tables, tables);
+  return {std::move(mapped.tables), std::move(mapped.description), surveyed.caches};
+}
+
+}  // namespace topocoll
