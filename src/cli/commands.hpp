@@ -5,10 +5,14 @@
 namespace topocoll::cli {
 
 // Each subcommand's file defines `Command NAME_command()`.
+Command run_command();
+Command bench_command();
 
 inline std::vector<Command> all_commands() {
   return {
       // in the order of --help
+      run_command(),
+      bench_command(),
   };
 }
 

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+#include "cli/bench_cell.hpp"
+#include "cli/bench_clock.hpp"
+
+namespace topocoll::cli::bench {
+
+struct Timing {
+  double seconds = 0;  ///< the median, from the common start until the last rank returns
+  bool is_right = true;
+};
+
+struct Comparison {
+  std::size_t bytes = 0;
+  int samples = 0;
+  Timing host, ours;
+
+  double speedup() const { return host.seconds / ours.seconds; }
+};
+
+/// Times the cell on the host MPI and on topocoll in turns, for about `seconds` in all. Collective over the world.
+Comparison compare(const Cell& cell, JobClock& clock, double seconds);
+
+}  // namespace topocoll::cli::bench
