@@ -24,3 +24,8 @@ function(topocoll_unit_tests folder)
 endfunction()
 
 topocoll_unit_tests(algorithms topocoll_algorithms)
+
+include(jobs.cmake)
+add_subdirectory(mpi)
+add_subdirectory(cli)
+add_subdirectory(applications)

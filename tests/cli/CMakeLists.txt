@@ -1,0 +1,18 @@
+add_library(idle_scan MODULE idle_scan.cpp)
+target_link_libraries(idle_scan PRIVATE MPI::MPI_CXX)
+
+foreach(name run_passes_arguments run_sets_variables run_finds_programs run_refusals
+    bench_prints_a_table bench_operators bench_notices_wrong_results bench_refusals)
+  topocoll_job_test(cli.${name} tool ${name})
+endforeach()
+
+if(host_is_open_mpi)
+  topocoll_job_test(cli.bench_variations tool bench_variations ragged:5)
+  find_program(other_mpicc mpicc.mpich)
+else()
+  topocoll_job_test(cli.bench_variations tool bench_variations one_host:2)
+  find_program(other_mpicc mpicc.openmpi)
+endif()
+if(other_mpicc)
+  topocoll_job_test(cli.run_refuses_another_mpi tool run_refuses_another_mpi ${other_mpicc})
+endif()
