@@ -15,6 +15,8 @@ struct Call {
   int root = 0;
   std::size_t bytes = 0;    ///< of the largest buffer on one rank; 0 where ranks know no common size
   std::size_t element = 1;  ///< bytes that are never cut apart
+  /// Of allgatherv and reduce_scatter, in bytes. It guides the choice alone; 0 stands for equal blocks.
+  std::size_t largest_block = 0;
 
   bool operator==(const Call&) const = default;
 };

@@ -14,6 +14,14 @@ Volley Volley::reversed() const {
   return back;
 }
 
+Volley Volley::cut_into(double pieces) const {
+  Volley cut = *this;
+  cut.bytes /= pieces;
+  for (double* messages : {&cut.sends, &cut.arrivals, &cut.between_groups}) *messages *= pieces;
+  for (double& messages : cut.shared) messages *= pieces;
+  return cut;
+}
+
 double Cost::seconds() const { return std::accumulate(by_level.begin(), by_level.end(), 0.0); }
 
 Cost& Cost::operator+=(const Cost& next) {
@@ -32,6 +40,13 @@ Cost operator*(double times, Cost cost) {
 }
 
 const Cost& slower(const Cost& a, const Cost& b) { return a.seconds() < b.seconds() ? b : a; }
+
+Cost alongside(const Cost& a, const Cost& b) {
+  Cost both = slower(a, b);
+  std::ranges::transform(a.busy, b.busy, both.busy.begin(), [](double x, double y) { return std::max(x, y); });
+  both.longest_round = std::max(a.longest_round, b.longest_round);
+  return both;
+}
 
 Cost pipelined(const Cost& segment, int segments, int window) {
   if (segments <= 1) return segment;

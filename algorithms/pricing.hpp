@@ -6,6 +6,11 @@
 
 namespace topocoll {
 
+/// The shared resources of the network, as indices of arrays by level.
+constexpr auto nic = static_cast<std::size_t>(Level::network_switch);
+constexpr auto switch_uplinks = static_cast<std::size_t>(Level::group);
+constexpr auto group_uplinks = static_cast<std::size_t>(Level::machine);
+
 /// One round of messages of one size, as its busiest rank and its busiest links see it.
 struct Volley {
   Level level = Level::machine;  ///< that the farthest messages cross
@@ -20,6 +25,8 @@ struct Volley {
 
   /// The same messages the other way, to be reduced.
   Volley reversed() const;
+  /// The same bytes in so many times the messages.
+  Volley cut_into(double pieces) const;
 };
 
 /// The predicted time of some rounds, in seconds.
@@ -39,6 +46,8 @@ struct Cost {
 Cost operator+(Cost first, const Cost& next);
 Cost operator*(double times, Cost cost);
 const Cost& slower(const Cost& a, const Cost& b);
+/// Two paths through the same rounds, taken by different ranks.
+Cost alongside(const Cost& a, const Cost& b);
 /// Segments that follow one another through the rounds that one of them needs, `window` rounds at a time.
 Cost pipelined(const Cost& segment, int segments, int window);
 

@@ -1,33 +1,10 @@
 #include "algorithms/compose/trees.hpp"
 
 namespace topocoll {
-namespace {
-
-Route knomial_tree(const Bearings& at) {
-  return down_the_splits(at, at.nesting.splits(at.position), at.blocks.whole(), led_by(at.root));
-}
-
-Cost knomial_cost(const Scenario& scenario, const Pricing& pricing) {
-  const Nesting nesting(scenario);
-  Cost cost;
-  for (const Stage& stage : nesting.stages()) {
-    Volley volley = nesting.fan_out(stage, scenario.bytes());
-    volley.published = true;
-    cost += as_needed(scenario, pricing, volley);
-  }
-  return cost;
-}
-
-bool knomial_fits(const Scenario& scenario) {
-  const int radix = std::max(scenario.parameters.radix, scenario.parameters.node_radix);
-  return fits_scratch(scenario, scenario.bytes() * (radix - 1));
-}
-
-}  // namespace
 
 Entries binomial_entries() {
   using enum Collective;
-  static constexpr Parameters blind{.levels = Levels::blind};
+  constexpr Parameters blind{.levels = Levels::blind};
   const Algorithm binomial{
       .name = "binomial",
       .summary = "A k-nomial tree over the ranks in rank order, blind to the topology.",
@@ -35,10 +12,9 @@ Entries binomial_entries() {
       .rounds = "⌈log_k p⌉; allreduce twice that",
       .bytes = "n (k − 1) ⌈log_k p⌉",
       .parameters = {Parameter::radix},
-      .admits = knomial_fits,
+      .admits = fan_in_fits_scratch,
       .reproducible = Parameters{.radix = 2},
-      .cost = [](const Scenario& scenario,
-                 const Pricing& pricing) { return knomial_cost(pinning(scenario, blind), pricing); },
+      .cost = pinning(knomial_cost, blind),
       .emit = spreading(knomial_tree, blind)};
   const Algorithm glf{
       .name = "glf",
@@ -46,11 +22,22 @@ Entries binomial_entries() {
       .source = "Dorier et al. 2016",
       .rounds = "⌈log_k w⌉ for each level of width w; allreduce twice that",
       .bytes = "n (k − 1) a round; n (g − 1) between g groups in all",
-      .parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix},
-      .admits = knomial_fits,
-      .cost = knomial_cost,
-      .emit = spreading(knomial_tree)};
-  return serving({bcast, multicast, reduce, allreduce}, binomial) + serving({bcast, multicast, reduce, allreduce}, glf);
+      .parameters = {Parameter::radix, Parameter::node_radix},
+      .admits = fan_in_fits_scratch,
+      .cost = pinning(knomial_cost, all_levels),
+      .emit = spreading(knomial_tree, all_levels)};
+  Algorithm knomial = glf;
+  knomial.name = "knomial";
+  knomial.summary =
+      "A k-nomial tree over ranks sorted by place, which follows only the levels that repay their rounds.";
+  knomial.source = "GLF of Dorier et al. 2016, with a choice of levels";
+  knomial.bytes = "n (k − 1) a round";
+  knomial.parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix};
+  knomial.cost = knomial_cost;
+  knomial.emit = spreading(knomial_tree);
+
+  const auto rooted = [](const Algorithm& tree) { return serving({bcast, multicast, reduce, allreduce}, tree); };
+  return rooted(binomial) + rooted(glf) + rooted(knomial);
 }
 
 }  // namespace topocoll

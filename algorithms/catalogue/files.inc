@@ -1,7 +1,16 @@
 // One line for each file NAME.cpp of this folder, which defines NAME_entries(). Of two equal costs, the earlier wins.
-TOPOCOLL_FILE(ring)
 TOPOCOLL_FILE(recursive_doubling)
 TOPOCOLL_FILE(binomial)
+TOPOCOLL_FILE(flat)
+TOPOCOLL_FILE(ring)
+TOPOCOLL_FILE(mixed_radix)
+TOPOCOLL_FILE(hybrid)
+TOPOCOLL_FILE(butterfly)
+TOPOCOLL_FILE(circulant)
+TOPOCOLL_FILE(multitree)
+TOPOCOLL_FILE(layered)
+TOPOCOLL_FILE(circulant_bcast)
+TOPOCOLL_FILE(llf)
 
 TOPOCOLL_FILE(dissemination)
 TOPOCOLL_FILE(pairwise)

@@ -1,32 +1,66 @@
-#include "algorithms/compose/patterns.hpp"
+#include "algorithms/compose/trees.hpp"
 
 namespace topocoll {
+namespace {
 
-Route ring_allgather(const Team& team, const Cut& blocks) {
+Route ring_allgather(const Bearings& at) {
+  const Team team = at.team();
   Route route{team.size() - 1};
   for (int round = 0; round < route.rounds; ++round) {
-    route.send(round, team.next(), blocks[team.behind(round)]);
-    route.receive(round, team.previous(), blocks[team.behind(round + 1)]);
+    route.send(round, team.next(), at.blocks[team.behind(round)]);
+    route.receive(round, team.previous(), at.blocks[team.behind(round + 1)]);
   }
   return route;
 }
 
+/// In a node's stretch of the ring a block moves quickly, so only a share of the rounds waits for the network.
+Cost ring_cost(const Scenario& scenario, const Pricing& pricing) {
+  const Nesting nesting(scenario);
+  const double block = bytes_of_blocks(scenario, 1);
+  const int nodes = nesting.lineup().census(Level::node).domains;
+  const Cost round = as_needed(scenario, pricing, nesting.shift(1, block));
+  const Level inside = nesting.stage(nesting.lineup().census(Level::node).largest, 2).level;
+  const Volley local{.level = std::min(inside, Level::node), .bytes = block, .sends = 1, .arrivals = 1};
+  const Cost journey =
+      nodes == 1 ? Cost{} : (nodes - 1) * round + (scenario.size() - nodes) * as_needed(scenario, pricing, local);
+  const Cost stream =
+      nodes == 1 ? (scenario.size() - 1) * round
+                 : pipelined(as_needed(scenario, pricing, nesting.shift(1, scenario.bytes() / scenario.size())),
+                             scenario.size() - 1, scenario.size());
+  return slower(journey, stream) + block_copies(scenario, pricing, false);
+}
+
+Route scatter_then_ring(const Bearings& at) {
+  return sparing(at.task.call.root, at.task.rank, then(knomial_scatter(at), ring_allgather(at)));
+}
+
+}  // namespace
+
 Entries ring_entries() {
   using enum Collective;
-  return serving({allgather, allgatherv, reduce_scatter_block, reduce_scatter, allreduce},
-                 {.name = "ring",
-                  .summary = "Each block travels once around a ring in which neighbours share as much as they can.",
-                  .source = "Chan, Heimlich, Purkayastha and van de Geijn 2004",
-                  .rounds = "p − 1; allreduce twice that",
-                  .bytes = "n (p − 1)/p; allreduce twice that",
-                  .needs = {.commutative = true},
-                  .cost =
-                      [](const Scenario& scenario, const Pricing& pricing) {
-                        const Volley round = Nesting(scenario).shift(1, scenario.bytes() / scenario.size());
-                        return (scenario.size() - 1) * as_needed(scenario, pricing, round) +
-                               block_copies(scenario, pricing, false);
-                      },
-                  .emit = spreading([](const Bearings& at) { return ring_allgather(at.team(), at.blocks); })});
+  const Algorithm ring{
+      .name = "ring",
+      .summary = "Each block travels once around a ring in which neighbours share as much as they can.",
+      .source = "Chan, Heimlich, Purkayastha and van de Geijn 2004",
+      .rounds = "p − 1; allreduce twice that",
+      .bytes = "n (p − 1)/p; allreduce twice that",
+      .needs = {.commutative = true},
+      .cost = ring_cost,
+      .emit = spreading(ring_allgather)};
+
+  Algorithm scatter_allgather = ring;
+  scatter_allgather.name = "scatter_allgather";
+  scatter_allgather.summary = "A k-nomial scatter and then a ring allgather; reversed, a reduce-scatter and a gather.";
+  scatter_allgather.rounds = "⌈log_k p⌉ + p − 1";
+  scatter_allgather.bytes = "2n (p − 1)/p";
+  scatter_allgather.parameters = {Parameter::radix};
+  scatter_allgather.cost = [](const Scenario& scenario, const Pricing& pricing) {
+    return knomial_scatter_cost(scenario, pricing) + ring_cost(scenario, pricing);
+  };
+  scatter_allgather.emit = spreading(scatter_then_ring);
+
+  return serving({allgather, allgatherv, reduce_scatter_block, reduce_scatter, allreduce}, ring) +
+         serving({bcast, multicast, reduce}, scatter_allgather);
 }
 
 }  // namespace topocoll

@@ -17,6 +17,7 @@ Extent range_of(const Keeping& keeping) { return {keeping.offset, keeping.slice.
 /// Where ranges of the vector are. Neighbours that also lie together in a buffer are one run.
 class Whereabouts {
  public:
+  Whereabouts() = default;
   explicit Whereabouts(std::span<const Keeping> keepings) {
     for (const Keeping& keeping : keepings) put(range_of(keeping), keeping.slice);
   }
@@ -81,10 +82,24 @@ class Whereabouts {
   Runs runs_;
 };
 
+/// The same slices, in a vector that is counted from `origin`.
+std::vector<Keeping> rotated(const std::vector<Keeping>& keepings, std::size_t bytes, std::size_t origin) {
+  if (origin == 0) return keepings;
+  const Whereabouts all(keepings);
+  std::vector<Keeping> turned = all.within({origin, bytes - origin});
+  for (Keeping& keeping : turned) keeping.offset -= origin;
+  for (const Keeping& keeping : all.within({0, origin}))
+    turned.push_back({keeping.offset + bytes - origin, keeping.slice});
+  return turned;
+}
+
 class Follower {
  public:
-  Follower(Builder& builder, const Storage& storage)
-      : builder_(builder), bytes_(storage.bytes), now_(storage.sources), sinks_(storage.sinks) {}
+  Follower(Builder& builder, const Storage& storage, std::size_t origin)
+      : builder_(builder),
+        bytes_(storage.bytes),
+        now_(rotated(storage.sources, bytes_, origin)),
+        sinks_(rotated(storage.sinks, bytes_, origin)) {}
 
   /// The legs of one round, in the order of their moves.
   void emit(std::span<const Leg> legs) {
@@ -108,6 +123,7 @@ class Follower {
   }
 
   void fill_sinks() {
+    for (const Keeping& piece : arrived_.within({0, bytes_})) now_.put(range_of(piece), piece.slice);
     for (const Keeping& sink : sinks_.within({0, bytes_})) collect(range_of(sink), sink.slice);
   }
 
@@ -132,10 +148,15 @@ class Follower {
     return home;
   }
 
+  void note_arrival(Extent range, Slice home) {
+    now_.put(range, home);
+    home == sinks_.find(range) ? arrived_.put(range, home) : arrived_.forget(range);
+  }
+
   void receive(const Leg& leg) {
     const Slice home = home_of(leg.range);
     builder_.recv(leg.peer, home);
-    now_.put(leg.range, home);
+    note_arrival(leg.range, home);
   }
 
   void fold(const Leg& leg) {
@@ -146,13 +167,14 @@ class Follower {
       builder_.reduce(home, from(leg.peer), mine);
     else
       builder_.reduce(home, mine, from(leg.peer));
-    now_.put(leg.range, home);
+    note_arrival(leg.range, home);
   }
 
   Builder& builder_;
   std::size_t bytes_;
   Whereabouts now_;
   Whereabouts sinks_;
+  Whereabouts arrived_;  // in their sinks, where they stay even if a later message copies them elsewhere
   Slice image_;
   std::vector<int> readers_;
 };
@@ -161,7 +183,7 @@ class Follower {
 
 void follow(Builder& builder, Route route, const Storage& storage) {
   std::ranges::stable_sort(route.legs, {}, [](const Leg& leg) { return std::pair(leg.round, leg.move); });
-  Follower follower(builder, storage);
+  Follower follower(builder, storage, route.origin);
   const int start = builder.round();
   std::vector<int> busy_rounds;
   std::size_t finished = 0;  // of those, so many have left the window

@@ -27,11 +27,11 @@ bool follows(Levels levels, Level level) {
 
 }  // namespace
 
-Split::Split(Level level, const Tier* tier, Run units, int parts, int position)
-    : level_(level), tier_(tier), units_(units), parts_(parts), mine_(part_at(position)) {}
+Split::Split(Level level, Domains domains, Run units, int parts, int position)
+    : level_(level), domains_(domains), units_(units), parts_(parts), mine_(part_at(position)) {}
 
 int Split::part_at(int position) const {
-  const long unit = (tier_ ? tier_->domain_at(position) : position) - units_.first;
+  const long unit = domains_.index_at(position) - units_.first;
   return static_cast<int>(((unit + 1) * parts_ - 1) / size_of(units_));
 }
 
@@ -68,9 +68,9 @@ std::vector<Split> Nesting::splits(int position) const {
   Run domain{0, size()};
   for (int layer = 0; layers_[layer]; ++layer) {
     const Level level = layers_[layer]->level;
-    const Tier* inner = layers_[layer + 1];
+    const Domains inner(layers_[layer + 1]);
     const int radix = radix_at(level, width_of(layer));
-    Run units = inner ? Run{inner->domain_at(domain.first), inner->domain_at(domain.end - 1) + 1} : domain;
+    Run units = inner.touching(domain);
     for (int depth = rounds_for(width_of(layer), radix); depth > 0; --depth) {
       const Split& split = splits.emplace_back(level, inner, units, parts_for(size_of(units), depth, radix), position);
       units = split.units_of(split.mine());
@@ -91,7 +91,7 @@ std::vector<Stage> Nesting::stages() const {
     const int radix = radix_at(level, units);
     for (int depth = rounds_for(units, radix); depth > 0; --depth) {
       const int parts = parts_for(units, depth, radix);
-      const int smallest = std::max(1, units / parts) * inner.smallest;
+      const int smallest = inner.smallest + std::max(0, units / parts - 1) * (ranks / units);
       const int whole = units;
       units = divided_up(units, parts);
       const int mean_part = static_cast<int>((long{ranks} * units + whole - 1) / whole);

@@ -11,11 +11,27 @@ namespace topocoll {
 inline int size_of(Run run) { return run.end - run.first; }
 inline bool holds(Run run, int number) { return run.first <= number && number < run.end; }
 
+/// The domains of a tier as runs of positions. Without a tier, each position is one.
+class Domains {
+ public:
+  explicit Domains(const Tier* tier) : tier_(tier) {}
+
+  int start(int domain) const { return tier_ ? tier_->starts[domain] : domain; }
+  Run operator[](int domain) const { return {start(domain), start(domain + 1)}; }
+  int index_at(int position) const { return tier_ ? tier_->domain_at(position) : position; }
+  Run holding(int position) const { return (*this)[index_at(position)]; }
+  /// The domains that a run of positions touches.
+  Run touching(Run positions) const { return {index_at(positions.first), index_at(positions.end - 1) + 1}; }
+
+ private:
+  const Tier* tier_;
+};
+
 /// A run of positions divided into consecutive parts, as one of those positions sees it.
 class Split {
  public:
-  /// The `units` are domains of the tier, or single positions if it is null.
-  Split(Level level, const Tier* tier, Run units, int parts, int position);
+  /// Each part gets an equal number of the `units`, which are a run of the domains.
+  Split(Level level, Domains domains, Run units, int parts, int position);
 
   Level level() const { return level_; }
   int parts() const { return parts_; }
@@ -27,10 +43,10 @@ class Split {
 
  private:
   int first_unit(int part) const { return units_.first + static_cast<int>(long{size_of(units_)} * part / parts_); }
-  int start(int part) const { return tier_ ? tier_->starts[first_unit(part)] : first_unit(part); }
+  int start(int part) const { return domains_.start(first_unit(part)); }
 
   Level level_;
-  const Tier* tier_;
+  Domains domains_;
   Run units_;
   int parts_;
   int mine_;
@@ -57,6 +73,7 @@ class Nesting {
   int rank_at(int position) const { return lineup_.hierarchy().ranks()[position]; }
   int position_of(int rank) const { return lineup_.hierarchy().position_of(rank); }
   bool in_rank_order() const { return lineup_.hierarchy().in_rank_order(); }
+  Domains domains(Level level) const { return Domains(lineup_.tier(level)); }
   /// All ranks; an index is a position.
   Team team(int rank) const;
 

@@ -60,15 +60,18 @@ Storage storage_for(const Bearings& at) {
 
 }  // namespace
 
+void with_bearings(const Task& task, const std::function<void(const Bearings&)>& emit) {
+  const Nesting nesting(task);
+  const std::vector<std::size_t> bounds = bounds_by_position(varying_blocks(task), nesting);
+  const std::size_t unit = task.call.element;
+  const Cut blocks = bounds.size() > 1 ? Cut(bounds, unit) : Cut({0, task.call.bytes}, task.size(), unit);
+  emit({task, nesting, nesting.position_of(task.rank), nesting.position_of(task.call.root), blocks});
+}
+
 Emit following(RouteOf route_of, Parameters pinned) {
-  return [route_of = std::move(route_of), pinned](Builder& builder, const Task& given) {
-    const Task task{pinning(given, pinned), given.rank, given.layout};
-    const Nesting nesting(task);
-    const std::vector<std::size_t> bounds = bounds_by_position(varying_blocks(task), nesting);
-    const std::size_t unit = task.call.element;
-    const Cut blocks = bounds.size() > 1 ? Cut(bounds, unit) : Cut({0, task.call.bytes}, task.size(), unit);
-    const Bearings at{task, nesting, nesting.position_of(task.rank), nesting.position_of(task.call.root), blocks};
-    follow(builder, route_of(at), storage_for(at));
+  return [route_of = std::move(route_of), pinned](Builder& builder, const Task& task) {
+    with_bearings({pinning(task, pinned), task.rank, task.layout},
+                  [&](const Bearings& at) { follow(builder, route_of(at), storage_for(at)); });
   };
 }
 
@@ -90,12 +93,24 @@ Cost as_needed(const Scenario& scenario, const Pricing& pricing, const Volley& v
   return pricing.round(collective == Collective::reduce || scatters_blocks(collective) ? volley.reversed() : volley);
 }
 
+Cost copied_only(const Scenario& scenario, const Pricing& pricing, const Volley& volley) {
+  Volley back = volley.reversed();
+  back.reduced = false;
+  const Collective collective = scenario.call.collective;
+  return pricing.round(collective == Collective::reduce || scatters_blocks(collective) ? back : volley);
+}
+
 Cost block_copies(const Scenario& scenario, const Pricing& pricing, bool reorders) {
   const Collective collective = scenario.call.collective;
   const double block = scenario.bytes() / scenario.size();
   if (reorders && (gathers_blocks(collective) || scatters_blocks(collective)))
     return scenario.size() * pricing.copy(block);
   return gathers_blocks(collective) ? pricing.copy(block) : Cost{};
+}
+
+double bytes_of_blocks(const Scenario& scenario, int count) {
+  const double largest = std::max(scenario.bytes() / scenario.size(), static_cast<double>(scenario.call.largest_block));
+  return count <= 1 ? largest : largest + (scenario.bytes() - largest) * (count - 1) / (scenario.size() - 1);
 }
 
 bool fits_scratch(const Scenario& scenario, double arriving_bytes) {

@@ -31,7 +31,8 @@ struct Leg {
 struct Route {
   int rounds = 0;  ///< the same on all ranks
   std::vector<Leg> legs{};
-  int window = 0;  ///< rounds that may be in flight; 0 for any number
+  int window = 0;          ///< rounds that may be in flight; 0 for any number
+  std::size_t origin = 0;  ///< this rank's ranges count from this offset, and wrap around the vector's end
 
   void receive(int round, int peer, Extent range) { add({round, Move::receive, peer, range, 0}); }
   void send(int round, int peer, Extent range, int side = 1) { add({round, Move::send, peer, range, side}); }
@@ -46,7 +47,7 @@ struct Route {
 /// Nearer parts are folded first, so operand order holds if the route only ever divides runs of consecutive ranks.
 Route reversed(Route route);
 
-/// One after the other.
+/// One after the other. They have the same origin.
 Route then(Route first, const Route& second);
 
 /// Cuts the range into segments, and starts the route of each one round after that of the one before.

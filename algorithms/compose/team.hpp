@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <utility>
+#include <vector>
 
 namespace topocoll {
 
@@ -38,6 +39,13 @@ constexpr int rounds_for(int count, int radix) {
   int rounds = 0;
   for (long reach = 1; reach < count; reach *= radix) ++rounds;
   return rounds;
+}
+
+/// The distances of a circulant graph: 1, ..., ⌈size/radix²⌉, ⌈size/radix⌉, and the size itself.
+inline std::vector<int> circulant_skips(int size, int radix) {
+  std::vector<int> skips(rounds_for(size, radix) + 1, size);
+  for (auto index = skips.size() - 1; index > 0; --index) skips[index - 1] = (skips[index] + radix - 1) / radix;
+  return skips;
 }
 
 }  // namespace topocoll

@@ -2,23 +2,65 @@
 
 namespace topocoll {
 
-Route down_the_splits(const Bearings& at, std::span<const Split> splits, Extent range,
-                      const std::function<std::optional<int>(Run)>& leader_of) {
+Route down_the_splits(const Bearings& at, std::span<const Split> splits, const LeaderOf& leader_of,
+                      const std::function<Extent(Run)>& range_for) {
   Route route;
   for (const Split& split : splits) {
     const int round = route.rounds++;
     const std::optional<int> leader = leader_of(split.whole());
-    if (leader != at.position) {
-      if (leader_of(split[split.mine()]) == at.position) route.receive(round, at.rank_at(*leader), range);
-      continue;
-    }
-    for (int step = 1; step <= split.parts(); ++step) {
-      const int part = (split.mine() + step) % split.parts();
-      const std::optional<int> child = leader_of(split[part]);
-      if (child && child != at.position) route.send(round, at.rank_at(*child), range, part - split.mine());
+    if (leader == at.position) {
+      for (int step = 1; step <= split.parts(); ++step) {
+        const int part = (split.mine() + step) % split.parts();
+        const std::optional<int> child = leader_of(split[part]);
+        if (child && child != leader)
+          route.send(round, at.rank_at(*child), range_for(split[part]), part - split.mine());
+      }
+    } else if (leader && leader_of(split[split.mine()]) == at.position) {
+      route.receive(round, at.rank_at(*leader), range_for(split[split.mine()]));
     }
   }
   return route;
+}
+
+Route knomial_tree(const Bearings& at) {
+  return down_the_splits(at, at.nesting.splits(at.position), led_by(at.root), at.blocks.whole());
+}
+
+Cost knomial_round(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, const Stage& stage,
+                   double bytes) {
+  Volley volley = nesting.fan_out(stage, bytes);
+  volley.published = true;
+  return as_needed(scenario, pricing, volley);
+}
+
+Cost knomial_cost(const Scenario& scenario, const Pricing& pricing) {
+  const Nesting nesting(scenario);
+  Cost cost;
+  for (const Stage& stage : nesting.stages())
+    cost += knomial_round(scenario, pricing, nesting, stage, scenario.bytes());
+  return cost;
+}
+
+bool fan_in_fits_scratch(const Scenario& scenario) {
+  const Parameters& parameters = scenario.parameters;
+  const int children = std::max(parameters.radix, parameters.node_radix) - 1;
+  const int segments = or_else(parameters.segments, 1);
+  // A pipeline has a segment in each round of the tree at once.
+  const int at_once = std::min(segments, rounds_for(scenario.size(), or_else(parameters.radix, 2)) + 1);
+  return fits_scratch(scenario, scenario.bytes() / segments * at_once * children);
+}
+
+Route knomial_scatter(const Bearings& at) {
+  return down_the_splits(at, at.nesting.splits(at.position), led_by(at.root),
+                         [&](Run part) { return at.blocks.run(part.first, part.end); });
+}
+
+Cost knomial_scatter_cost(const Scenario& scenario, const Pricing& pricing) {
+  const Nesting nesting(scenario);
+  Cost cost;
+  for (const Stage& stage : nesting.stages())
+    cost += copied_only(scenario, pricing, nesting.fan_out(stage, bytes_of_blocks(scenario, stage.size) / stage.parts));
+  return cost;
 }
 
 }  // namespace topocoll

@@ -1,0 +1,88 @@
+#include "algorithms/compose/exchange.hpp"
+
+namespace topocoll {
+namespace {
+
+void receive_pieces(Route& route, int round, const Bearings& at, const Sharing& from, Extent wanted) {
+  from.cut.for_each_piece(wanted, [&](int index, Extent piece) {
+    const int owner = from.owners.first + index;
+    if (owner != at.position) route.receive(round, at.rank_at(owner), piece);
+  });
+}
+
+/// A share also moves within its own part, unless that is one rank, and is cut in two where the parts are unequal.
+Volley usual_exchange(const Nesting& nesting, const Stage& stage, double bytes) {
+  Volley volley = nesting.exchange(stage, bytes / stage.size);
+  volley.published = true;
+  if (stage.part == 1) return volley;
+  const double more = stage.parts / (stage.parts - 1.0);
+  if (stage.part > nesting.lineup().census(Level::node).largest) volley.shared[nic] *= more;
+  const double pieces = stage.smallest == stage.part ? 1 : 1 + 1.0 / stage.parts;
+  volley.sends = volley.arrivals = stage.parts;
+  return volley.cut_into(pieces);
+}
+
+/// The ranks of the smallest part have the largest shares to take in.
+Volley narrowest_exchange(const Nesting& nesting, const Stage& stage, double bytes) {
+  const double arrivals = static_cast<double>(stage.size - stage.smallest) / stage.smallest;
+  Volley volley{.level = stage.level, .bytes = bytes / stage.size, .sends = 1, .arrivals = arrivals};
+  if (stage.level > Level::node)
+    volley.shared[nic] = arrivals * std::min(stage.smallest, nesting.lineup().census(Level::node).largest);
+  return volley;
+}
+
+}  // namespace
+
+Route exchange_down(const Bearings& at, std::span<const Split> splits, Extent range, Sharing start) {
+  Route route;
+  for (const Split& split : splits) {
+    const int round = route.rounds++;
+    const Extent held = intersection(start.share_of(at.position), range);
+    for (int step = 1; step <= split.parts(); ++step) {
+      const int part = (split.mine() + step) % split.parts();
+      const Sharing to = Sharing::evenly(range, split[part], at.blocks.unit());
+      to.cut.for_each_piece(held, [&](int index, Extent piece) {
+        const int owner = to.owners.first + index;
+        if (owner != at.position) route.send(round, at.rank_at(owner), piece, part - split.mine());
+      });
+    }
+    const Sharing next = Sharing::evenly(range, split[split.mine()], at.blocks.unit());
+    receive_pieces(route, round, at, start, next.share_of(at.position));
+    start = next;
+  }
+  return route;
+}
+
+Cost exchange_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting,
+                   std::span<const Stage> stages, double bytes) {
+  const auto price = [&](const Volley& volley) { return as_needed(scenario, pricing, volley); };
+  Cost below;  // from the stage at hand down to single ranks
+  Cost in_nodes;
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+    below += price(usual_exchange(nesting, *stage, bytes));
+    if (stage->part > 2 * stage->smallest)
+      below = alongside(below, price(narrowest_exchange(nesting, *stage, bytes)) + in_nodes);
+    if (stage->level <= Level::node) in_nodes = below;
+  }
+  return below;
+}
+
+Route redistribute(const Bearings& at, const Cut& cut, const std::function<int(int)>& holder_of, Extent held) {
+  Route route{1};
+  cut.for_each_piece(at.blocks[at.position], [&](int part, Extent piece) {
+    if (holder_of(part) != at.position) route.send(0, at.rank_at(holder_of(part)), piece);
+  });
+  receive_pieces(route, 0, at, {{0, at.task.size()}, at.blocks}, held);
+  return route;
+}
+
+Cost redistribution_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, int holders) {
+  const double piece = std::max(scenario.bytes() / holders, static_cast<double>(scenario.call.element));
+  const double pieces = std::max(1.0, bytes_of_blocks(scenario, 1) / piece);
+  Volley volley = nesting.exchange(nesting.stage(scenario.size(), 2), piece);
+  volley.sends = pieces;
+  volley.shared[nic] += volley.level > Level::node ? pieces - 1 : 0;
+  return copied_only(scenario, pricing, volley);
+}
+
+}  // namespace topocoll

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+
+#include "algorithms/compose/patterns.hpp"
+
+namespace topocoll {
+
+/// A range, cut among a run of positions in their order.
+struct Sharing {
+  Run owners;
+  Cut cut;
+
+  static Sharing evenly(Extent range, Run owners, std::size_t unit) {
+    return {owners, Cut(range, size_of(owners), unit)};
+  }
+  Extent share_of(int position) const { return cut[position - owners.first]; }
+};
+
+/// The allgather in which, after each split, every part has the whole range, shared evenly among all its ranks. It
+/// starts from the sharing `start` of the first split's ranks. Unequal parts need no special case: a share simply goes
+/// to each rank whose new share overlaps it.
+Route exchange_down(const Bearings& at, std::span<const Split> splits, Extent range, Sharing start);
+
+/// The cost of that exchange through the stages, as the collective needs it.
+Cost exchange_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting,
+                   std::span<const Stage> stages, double bytes);
+
+/// One round in which each rank's block goes to the `holders` of the pieces of `cut` that it overlaps. `held` is the
+/// piece that this rank gets.
+Route redistribute(const Bearings& at, const Cut& cut, const std::function<int(int)>& holder_of, Extent held);
+Cost redistribution_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, int holders);
+
+}  // namespace topocoll
