@@ -4,15 +4,21 @@
 
 namespace topocoll {
 
+void* host_symbol(const char* name) {
+  // RTLD_NEXT would depend on the order in which the program loaded its libraries. A search that starts at this
+  // library sees only what it was linked to.
+  static void* const library = [] {
+    Dl_info self{};
+    dladdr(&library, &self);
+    return dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  }();
+  return dlsym(library, name);
+}
+
 const HostMpi& host() {
   static const HostMpi table = [] {
-    // RTLD_NEXT would depend on the order in which the program loaded its libraries. A search that starts at this
-    // library sees only what it was linked to.
-    Dl_info self{};
-    dladdr(&table, &self);
-    void* const library = dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
     HostMpi found{};
-#define TOPOCOLL_FIND_ENTRY(name) found.name = reinterpret_cast<decltype(found.name)>(dlsym(library, "PMPI_" #name));
+#define TOPOCOLL_FIND_ENTRY(name) found.name = reinterpret_cast<decltype(found.name)>(host_symbol("PMPI_" #name));
     TOPOCOLL_INTERPOSED_FUNCTIONS(TOPOCOLL_FIND_ENTRY)
 #undef TOPOCOLL_FIND_ENTRY
     return found;

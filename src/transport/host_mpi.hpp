@@ -19,7 +19,8 @@
 #endif
 
 #define TOPOCOLL_INTERPOSED_FUNCTIONS(X)                                             \
-  X(Init) X(Init_thread) X(Type_free) X(Op_free) X(Alloc_mem) X(Free_mem) X(Barrier) X(Ibarrier) \
+  X(Init) X(Init_thread) X(Comm_free) X(Comm_disconnect) X(Type_free) X(Op_free)     \
+  X(Alloc_mem) X(Free_mem) X(Barrier) X(Ibarrier)                                    \
   TOPOCOLL_COUNTED_COLLECTIVES(X, ) TOPOCOLL_LARGE_COUNT_COLLECTIVES(X)
 // clang-format on
 
@@ -34,6 +35,18 @@ struct HostMpi {
 };
 
 const HostMpi& host();
+
+/// From the host MPI or a library that it uses; null if there is none of that name.
+void* host_symbol(const char* name);
+
+/// A failed MPI call, on its way to the error handler of the user's communicator.
+struct MpiError {
+  int code;
+};
+
+inline void check(int code) {
+  if (code != MPI_SUCCESS) throw MpiError{code};
+}
 
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);

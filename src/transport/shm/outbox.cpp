@@ -1,0 +1,160 @@
+#include "transport/shm/outbox.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "transport/shm/deal.hpp"
+
+namespace topocoll::shm {
+namespace {
+
+constexpr std::size_t no_fragment = ~std::size_t{0};
+
+/// Small enough for the receiver to start early, and large enough to be worth a flag.
+std::size_t fragment_bytes(std::size_t message_bytes) {
+  return std::clamp<std::size_t>(std::bit_floor(message_bytes / 8), 2048, cell_bytes);
+}
+
+}  // namespace
+
+Outbox::Outbox(const Segment& segment, int rank, PeerMemory& memory)
+    : slots_(segment.slots()), pool_(segment.pool(rank)), cells_(segment.cells()), memory_(memory) {
+  channels_.reserve(segment.ranks());
+  for (int receiver = 0; receiver < segment.ranks(); ++receiver)
+    channels_.push_back({&segment.mailbox(rank, receiver), std::vector<std::size_t>(slots_)});
+}
+
+Progress Outbox::send(const Outgoing& message, Cursor& cursor, Load load) {
+  if (cursor.route == Cursor::Route::undecided)
+    cursor.route = message.size >= smallest_offer && make_offer(message) ? Cursor::Route::deal : Cursor::Route::pool;
+  switch (cursor.route) {
+    case Cursor::Route::deal: return follow_offer(message, cursor, load);
+    case Cursor::Route::pool_after_deal: return send_to_decliners(message, cursor);
+    default: return send_fragment(message, cursor, message.peers);
+  }
+}
+
+/// The receiver's counter costs a cache miss, so it is read only when something has run out.
+bool Outbox::has_free_slot(Channel& channel) {
+  if (channel.posted - channel.reclaimed == slots_) reclaim(channel);
+  return channel.posted - channel.reclaimed < slots_;
+}
+
+void Outbox::reclaim(Channel& channel) {
+  if (channel.reclaimed == channel.posted) return;
+  const std::uint32_t consumed = channel.mailbox->consumed.load(std::memory_order_acquire);
+  for (; channel.reclaimed != consumed; ++channel.reclaimed)
+    if (const std::size_t fragment = channel.fragment_of_slot[channel.reclaimed & (slots_ - 1)];
+        fragment != no_fragment)
+      cells_.release(fragment);
+}
+
+template <class Fill>
+void Outbox::post(Channel& channel, SlotHeader header, std::size_t fragment, Fill fill) {
+  const std::uint32_t index = channel.posted++ & (slots_ - 1);
+  channel.fragment_of_slot[index] = fragment;
+  header.stamp = static_cast<std::uint16_t>(channel.posted);
+  Slot& slot = channel.mailbox->slots()[index];
+  fill(slot);
+  slot.header.store(header, std::memory_order_release);
+}
+
+std::optional<std::size_t> Outbox::take_cell(std::size_t bytes, int readers) {
+  if (cells_.is_blocked(bytes))
+    for (Channel& channel : channels_) reclaim(channel);
+  return cells_.take(bytes, readers);
+}
+
+Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::span<const Peer> readers) {
+  for (const Peer reader : readers)
+    if (!has_free_slot(channels_[reader.address])) return Progress::none;
+
+  const std::byte* const data = message.data + cursor.moved;
+  std::size_t bytes = message.size - cursor.moved;
+  std::optional<std::size_t> offset;
+  if (bytes > Slot::capacity) {
+    bytes = std::min(bytes, fragment_bytes(message.size));
+    offset = take_cell(bytes, static_cast<int>(readers.size()));
+    if (offset) {
+      std::memcpy(pool_ + *offset, data, bytes);
+    } else {
+      // The pool is full. If that is not these readers' doing, it may be until they have this message: use the slots.
+      const auto has_backlog = [&](Peer p) { return channels_[p.address].posted != channels_[p.address].reclaimed; };
+      if (std::ranges::any_of(readers, has_backlog)) return Progress::none;
+      bytes = fragment_granule;
+    }
+  }
+
+  cursor.moved += bytes;
+  const bool last = cursor.moved == message.size;
+  for (const Peer reader : readers) {
+    Channel& channel = channels_[reader.address];
+    const int context = message.contexts->of(reader.rank);
+    if (offset)
+      post(channel, {0, SlotKind::cell, 0, last, context}, *offset, [&](Slot& slot) { slot.cell = {*offset, bytes}; });
+    else
+      post(channel, {0, SlotKind::bytes, static_cast<std::uint8_t>(bytes), last, context}, no_fragment,
+           [&](Slot& slot) { std::copy_n(data, bytes, slot.bytes.data()); });
+  }
+  return last ? Progress::done : Progress::some;
+}
+
+bool Outbox::make_offer(const Outgoing& message) {
+  const Locator source = memory_.locate(message.data, message.size);
+  // The kernel's copy cannot reduce, and several readers would contend for the sender's page tables.
+  if (!source.is_shared() && (message.size < smallest_private_offer || message.kernel || message.peers.size() > 1))
+    return false;
+  for (const Peer peer : message.peers) {
+    Channel& channel = channels_[peer.address];
+    const bool reaches = source.is_shared() ? channel.reaches_heap : channel.reaches_private_memory;
+    if (!reaches || channel.dealing || !has_free_slot(channel)) return false;
+  }
+  for (const Peer peer : message.peers) {
+    Channel& channel = channels_[peer.address];
+    channel.dealing = true;
+    channel.mailbox->deal.state.store(Deal::State::offered, std::memory_order_relaxed);
+    post(channel, {0, SlotKind::offer, 0, true, message.contexts->of(peer.rank)}, no_fragment, [&](Slot& slot) {
+      slot.offer = {source, message.size};
+    });
+  }
+  return true;
+}
+
+Progress Outbox::follow_offer(const Outgoing& message, Cursor& cursor, Load load) {
+  bool answered = true;
+  bool declined = false;
+  for (const Peer peer : message.peers) {
+    Channel& channel = channels_[peer.address];
+    Deal& deal = channel.mailbox->deal;
+    const Deal::State state = deal.state.load(std::memory_order_acquire);
+    if (state == Deal::State::accepted && load == Load::idle &&
+        push_share(deal, message, peer.address, channel.reaches_private_memory, memory_))
+      return Progress::some;
+    if (state == Deal::State::unreachable) {
+      channel.reaches_private_memory = false;
+      channel.reaches_heap &= deal.failed.load(std::memory_order_relaxed);
+    }
+    answered &= state >= Deal::State::finished;
+    declined |= state > Deal::State::finished;
+  }
+  if (!answered) return Progress::none;
+  if (!declined) return close_deals(message);
+  cursor.route = Cursor::Route::pool_after_deal;
+  return Progress::some;
+}
+
+Progress Outbox::send_to_decliners(const Outgoing& message, Cursor& cursor) {
+  std::vector<Peer> decliners;
+  std::ranges::copy_if(message.peers, std::back_inserter(decliners), [&](Peer peer) {
+    return channels_[peer.address].mailbox->deal.state.load(std::memory_order_relaxed) != Deal::State::finished;
+  });
+  const Progress progress = send_fragment(message, cursor, decliners);
+  return progress == Progress::done ? close_deals(message) : progress;
+}
+
+Progress Outbox::close_deals(const Outgoing& message) {
+  for (const Peer peer : message.peers) channels_[peer.address].dealing = false;
+  return Progress::done;
+}
+
+}  // namespace topocoll::shm

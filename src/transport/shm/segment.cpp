@@ -1,0 +1,28 @@
+#include "transport/shm/segment.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace topocoll::shm {
+namespace {
+
+constexpr std::size_t pool_budget_of_host = std::size_t{1} << 30;
+constexpr std::size_t slot_budget_of_rank = std::size_t{256} << 10;
+constexpr std::size_t largest_page = std::size_t{64} << 10;
+
+/// A cell should have left its reader's L2 cache before it is written again, or the writer must recall every line.
+std::size_t cells_for(int ranks, std::size_t l2_bytes) {
+  const std::size_t wanted = std::clamp<std::size_t>(8 * l2_bytes / cell_bytes, 64, 256);
+  return std::bit_floor(std::clamp<std::size_t>(pool_budget_of_host / ranks / cell_bytes, 16, wanted));
+}
+
+}  // namespace
+
+Segment::Segment(int ranks, std::size_t l2_bytes)
+    : ranks_(ranks),
+      cells_(cells_for(ranks, l2_bytes)),
+      // A receiver that is late can hold up half of the pool at most.
+      slots_(std::bit_floor(std::clamp<std::size_t>(slot_budget_of_rank / sizeof(Slot) / ranks, 4, cells_ / 2))),
+      pool_offset_((sizeof(RankHeader) + ranks * mailbox_bytes() + largest_page - 1) / largest_page * largest_page) {}
+
+}  // namespace topocoll::shm
