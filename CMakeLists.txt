@@ -15,6 +15,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # The build tree has the layout of an installation, so the tool finds its libraries in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -fno-semantic-interposition $<$<BOOL:${TOPOCOLL_WERROR}>:-Werror>)
 
@@ -28,6 +30,7 @@ add_subdirectory(src)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(examples)
 endif()
+include(cmake/install.cmake)
 
 if(TOPOCOLL_TESTS)
   enable_testing()

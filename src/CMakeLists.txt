@@ -2,7 +2,7 @@ add_subdirectory(transport)
 add_subdirectory(runtime)
 
 # One library holds every layer, so that the interposer, the API and the tool share one runtime.
-set(layers topocoll_topology topocoll_algorithms topocoll_transport topocoll_runtime)
+set(layers topocoll_topology topocoll_algorithms topocoll_selection topocoll_transport topocoll_runtime)
 add_library(topocoll SHARED)
 foreach(layer IN LISTS layers)
   target_sources(topocoll PRIVATE $<TARGET_OBJECTS:${layer}>)
@@ -16,4 +16,5 @@ add_library(topocoll_internals INTERFACE)
 target_include_directories(topocoll_internals INTERFACE $<TARGET_PROPERTY:topocoll_runtime,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(topocoll_internals INTERFACE topocoll fmt::fmt)
 
+add_subdirectory(pmpi)
 add_subdirectory(cli)

@@ -26,8 +26,7 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<Value>&
 
 int run_tool(int argc, char** argv) {
   CLI::App tool("Topology-aware collectives for MPI programs.", "topocoll");
-  tool.set_version_flag("--version",
-                        [] { return fmt::format("topocoll {} for {}", TOPOCOLL_VERSION, host_mpi_version()); });
+  tool.set_version_flag("--version", [] { return fmt::format("topocoll {} for {}", version(), host_mpi_version()); });
   tool.require_subcommand(1);
   const std::vector<Command> commands = all_commands();
   for (const Command& command : commands) {

@@ -1,1 +1,3 @@
-topocoll_layer(runtime topocoll_algorithms topocoll_transport)
+topocoll_layer(runtime topocoll_selection topocoll_transport PkgConfig::highway nlohmann_json::nlohmann_json)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS TOPOCOLL_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(reduction/kernels.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)

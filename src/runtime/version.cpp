@@ -6,6 +6,8 @@
 
 namespace topocoll {
 
+std::string version() { return TOPOCOLL_VERSION; }
+
 std::string host_mpi_version() {
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;

@@ -4,6 +4,8 @@
 
 namespace topocoll {
 
+std::string version();
+
 /// The first line of the host MPI's description of itself.
 std::string host_mpi_version();
 

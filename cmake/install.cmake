@@ -1,0 +1,17 @@
+include(CMakePackageConfigHelpers)
+
+set_target_properties(topocoll_pmpi PROPERTIES EXPORT_NAME pmpi)
+add_library(topocoll::topocoll ALIAS topocoll)
+add_library(topocoll::pmpi ALIAS topocoll_pmpi)
+
+install(TARGETS topocoll topocoll_pmpi EXPORT topocoll LIBRARY DESTINATION lib)
+install(TARGETS topocoll_cli RUNTIME DESTINATION bin)
+
+install(EXPORT topocoll NAMESPACE topocoll:: FILE topocoll-targets.cmake DESTINATION lib/cmake/topocoll)
+configure_file(cmake/topocoll-config.cmake.in topocoll-config.cmake @ONLY)
+write_basic_package_version_file(topocoll-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/topocoll-config.cmake ${PROJECT_BINARY_DIR}/topocoll-config-version.cmake
+        DESTINATION lib/cmake/topocoll)
+
+configure_file(cmake/topocoll-pmpi.pc.in topocoll-pmpi.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/topocoll-pmpi.pc DESTINATION lib/pkgconfig)

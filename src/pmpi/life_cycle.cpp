@@ -1,0 +1,33 @@
+#include "pmpi/export.hpp"
+#include "runtime/process.hpp"
+#include "transport/host_mpi.hpp"
+
+using topocoll::host;
+
+TOPOCOLL_EXPORT(Init, (int* argc, char*** argv)) {
+  const int result = host().Init(argc, argv);
+  if (result == MPI_SUCCESS) topocoll::start_process();
+  return result;
+}
+
+TOPOCOLL_EXPORT(Init_thread, (int* argc, char*** argv, int required, int* provided)) {
+  const int result = host().Init_thread(argc, argv, required, provided);
+  if (result == MPI_SUCCESS) topocoll::start_process();
+  return result;
+}
+
+TOPOCOLL_EXPORT(Comm_free, (MPI_Comm * comm)) { return topocoll::free_communicator(comm, host().Comm_free); }
+
+TOPOCOLL_EXPORT(Comm_disconnect, (MPI_Comm * comm)) {
+  return topocoll::free_communicator(comm, host().Comm_disconnect);
+}
+
+TOPOCOLL_EXPORT(Type_free, (MPI_Datatype * type)) { return topocoll::free_datatype(type); }
+
+TOPOCOLL_EXPORT(Op_free, (MPI_Op * op)) { return topocoll::free_operator(op); }
+
+TOPOCOLL_EXPORT(Alloc_mem, (MPI_Aint size, MPI_Info info, void* baseptr)) {
+  return topocoll::allocate_memory(size, info, baseptr);
+}
+
+TOPOCOLL_EXPORT(Free_mem, (void* base)) { return topocoll::free_memory(base); }

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+
+#include "runtime/operation.hpp"
+#include "transport/host_progress.hpp"
+
+namespace topocoll {
+
+/// The non-blocking calls under way. The host MPI gives them turns from within any of its calls, and the program
+/// holds a generalized request for each, which any MPI function can finish.
+class Background final : public ProgressClient {
+ public:
+  Background(OperationPool& operations, bool threaded) : operations_(operations), mutex_(threaded) {}
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background();
+
+  /// Takes a bound operation. Throws MpiError.
+  void submit(CommunicatorState& communicator, std::shared_ptr<const Plan> plan, std::unique_ptr<Operation> operation,
+              MPI_Request* request);
+
+  /// A program may free what a call still uses. If one does, the handle is kept for it, and these return true.
+  bool free_later(MPI_Datatype type);
+  bool free_operator_later(MPI_Op op);
+
+  Outcome take_turn() noexcept override;
+
+ private:
+  struct Pending {
+    std::shared_ptr<CommunicatorState> communicator;
+    std::shared_ptr<const Plan> plan;
+    std::unique_ptr<Operation> operation;
+    unsigned ticket;
+    MPI_Request request;
+    int* error;  // belongs to the request
+    bool started = false;
+    std::vector<std::shared_ptr<void>> kept_handles{};
+  };
+
+  template <class Uses, class Free>
+  bool keep_while_used(Uses uses, Free free);
+  bool advance_all();
+  Progress advance(Pending& call);
+
+  OperationPool& operations_;
+  OptionalMutex<std::recursive_mutex> mutex_;
+  std::list<Pending> pending_;
+  std::atomic<bool> attached_ = false;
+  bool has_used_hook_ = false;
+  bool advancing_ = false;
+};
+
+}  // namespace topocoll

@@ -1,0 +1,133 @@
+#include "runtime/calls/serve.hpp"
+
+#include <fmt/core.h>
+
+#include "runtime/calls/cross_check.hpp"
+#include "runtime/calls/failure.hpp"
+#include "runtime/diagnostics.hpp"
+#include "runtime/job.hpp"
+
+namespace topocoll {
+namespace {
+
+constexpr std::string_view invalid_argument = "an argument is invalid";
+
+/// One call on its way through the runtime.
+class Service {
+ public:
+  Service(CommunicatorState& communicator, const Arguments& arguments, bool blocking)
+      : communicator_(communicator),
+        job_(communicator.job()),
+        arguments_(arguments),
+        verdict_{.collective = arguments.collective, .blocking = blocking, .reason = communicator.bypass_reason()},
+        started_(job_.statistics() ? PMPI_Wtime() : 0) {}
+
+  int run_blocking(HostCall host_call) {
+    return attempt(host_call, [&]() -> std::optional<int> {
+      if (!bind_arguments()) return std::nullopt;
+      if (job_.settings().check) [[unlikely]]
+        check(cross_check(operation_->binding(), communicator_.handle()));
+      return choose_plan() ? std::optional(execute()) : std::nullopt;
+    });
+  }
+
+  int start_non_blocking(HostCall host_call, MPI_Request* request) {
+    if (verdict_.reason.empty() && !host_has_progress_hook())
+      verdict_.reason = "this MPI has no hook by which a non-blocking call could advance";
+    if (!request) verdict_.reason = invalid_argument;
+    return attempt(host_call, [&]() -> std::optional<int> {
+      if (!bind_arguments() || !choose_plan()) return std::nullopt;
+      job_.background().submit(communicator_, *plan_, std::move(operation_), request);
+      return MPI_SUCCESS;
+    });
+  }
+
+ private:
+  /// `own_call` gives an error code, or nothing if the call is the host's. Error handlers run last and outside the
+  /// `try`, since they may throw or free the communicator.
+  template <class OwnCall>
+  int attempt(HostCall host_call, OwnCall own_call) {
+    std::optional<int> own_result;
+    try {
+      own_result = own_call();
+      if (operation_) job_.operations().give_back(std::move(operation_));
+    } catch (...) {
+      own_result = error_code_of_exception();
+      if (operation_) job_.operations().abandon(std::move(operation_));
+    }
+    const int result = own_result ? *own_result : host_call();
+    if (result != MPI_SUCCESS) [[unlikely]] {
+      if (own_result) PMPI_Comm_call_errhandler(communicator_.handle(), result);
+    } else if (Statistics* const statistics = job_.statistics()) [[unlikely]] {
+      statistics->record(communicator_, verdict_, PMPI_Wtime() - started_);
+    }
+    return result;
+  }
+
+  bool bind_arguments() {
+    if (!verdict_.reason.empty()) return false;
+    operation_ = job_.operations().take();
+    const Caller caller{communicator_.rank(), communicator_.size(), job_.datatypes(), job_.self()};
+    if (bind_call(arguments_, caller, operation_->binding())) return true;
+    verdict_.reason = invalid_argument;
+    return false;
+  }
+
+  /// False if the choice is the host MPI.
+  bool choose_plan() {
+    plan_ = &communicator_.plan_for(PlanKey(operation_->binding()));
+    const Plan& plan = **plan_;
+    verdict_.bytes = plan.key.call.bytes;
+    verdict_.choice = &plan.choice;
+    return plan.choice.algorithm != nullptr;
+  }
+
+  int execute() {
+    if (!communicator_.is_queue_empty()) [[unlikely]]
+      wait_until_done(
+          job_.wait_policy(), [&] { return communicator_.is_queue_empty() ? Progress::done : Progress::none; },
+          [&](double seconds) { complain(seconds, "an earlier non-blocking call"); });
+    if (!communicator_.has_begun_agreeing()) [[unlikely]]
+      agree();
+    operation_->start(**plan_, communicator_, false);
+    wait_until_done(
+        job_.wait_policy(), [&] { return operation_->poll(); },
+        [&](double seconds) { complain(seconds, describe_ranks(operation_->awaited_ranks())); });
+    return operation_->finish();
+  }
+
+  /// The host's blocking exchange is quicker, but would keep the watchdog silent.
+  void agree() {
+    if (job_.settings().watchdog_seconds == 0) return communicator_.agree_now();
+    communicator_.begin_agreeing();
+    const auto poll = [&] { return communicator_.has_agreed() ? Progress::done : Progress::none; };
+    wait_until_done(job_.wait_policy(), poll,
+                    [&](double seconds) { complain(seconds, "all ranks to make their first call on it"); });
+  }
+
+  void complain(double seconds, const std::string& awaited) const {
+    print_diagnostic(fmt::format("rank {} of {} (world rank {}) has waited {:.1f} s in {} for {}", communicator_.rank(),
+                                 describe_communicator(communicator_.handle()), rank_in(job_.comm()), seconds,
+                                 name_of(arguments_.collective), awaited));
+  }
+
+  CommunicatorState& communicator_;
+  Job& job_;
+  const Arguments& arguments_;
+  Verdict verdict_;
+  double started_;
+  std::unique_ptr<Operation> operation_;
+  const std::shared_ptr<const Plan>* plan_ = nullptr;
+};
+
+}  // namespace
+
+int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call) {
+  return Service(communicator, arguments, true).run_blocking(host_call);
+}
+
+int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request) {
+  return Service(communicator, arguments, false).start_non_blocking(host_call, request);
+}
+
+}  // namespace topocoll

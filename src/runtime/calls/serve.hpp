@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/calls/arguments.hpp"
+
+namespace topocoll {
+
+class CommunicatorState;
+
+/// The same call, made on the host MPI. It refers to a function object, which must outlive it.
+class HostCall {
+ public:
+  template <class Function>
+  explicit HostCall(const Function& function)
+      : function_(&function), invoke_([](const void* stored) { return (*static_cast<const Function*>(stored))(); }) {}
+
+  int operator()() const { return invoke_(function_); }
+
+ private:
+  const void* function_;
+  int (*invoke_)(const void*);
+};
+
+/// Carries out a collective, or hands it to the host MPI, as all its ranks do. Returns an MPI error code, which has
+/// been through the communicator's error handler.
+int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call);
+
+/// The same for a non-blocking collective.
+int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request);
+
+}  // namespace topocoll

@@ -1,0 +1,55 @@
+#include "runtime/communicator_state.hpp"
+
+#include "runtime/job.hpp"
+#include "transport/host_progress.hpp"
+
+namespace topocoll {
+
+CommunicatorState::CommunicatorState(Job& job, MPI_Comm handle, std::string_view bypass_reason)
+    : job_(job),
+      handle_(handle),
+      rank_(rank_in(handle)),
+      size_(size_of(handle)),
+      bypass_reason_(job.bypass_reason().empty() ? bypass_reason : job.bypass_reason()) {
+  if (!bypass_reason_.empty()) return;
+  int is_inter = 0;
+  PMPI_Comm_test_inter(handle, &is_inter);
+  if (is_inter)
+    bypass_reason_ = "an intercommunicator";
+  else if (!(planner_ = job.planners().planner_for(handle)))
+    bypass_reason_ = "the communicator reaches outside MPI_COMM_WORLD";
+}
+
+CommunicatorState::~CommunicatorState() {
+  if (has_begun_agreeing()) job_.context_numbers().give_back(own_context_);
+}
+
+std::shared_ptr<const Plan> CommunicatorState::plan_anew(const PlanKey& key) const { return planner_->plan_for(key); }
+
+void CommunicatorState::agree_now() {
+  offer_context();
+  if (size_ > 1) check(host().Allgather(&own_context_, 1, MPI_INT, offered_contexts_.data(), 1, MPI_INT, handle_));
+  adopt_contexts();
+}
+
+void CommunicatorState::begin_agreeing() {
+  offer_context();
+  check(host().Iallgather(&own_context_, 1, MPI_INT, offered_contexts_.data(), 1, MPI_INT, handle_, &agreement_));
+}
+
+bool CommunicatorState::has_agreed() {
+  if (agreement_ == MPI_REQUEST_NULL) return true;
+  if (!is_complete(agreement_)) return false;
+  check(PMPI_Wait(&agreement_, MPI_STATUS_IGNORE));
+  adopt_contexts();
+  return true;
+}
+
+void CommunicatorState::offer_context() {
+  own_context_ = job_.context_numbers().take();
+  offered_contexts_.assign(size_, own_context_);
+}
+
+void CommunicatorState::adopt_contexts() { contexts_ = Contexts(std::exchange(offered_contexts_, {})); }
+
+}  // namespace topocoll

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string_view>
+
+#include "runtime/plan.hpp"
+
+namespace topocoll {
+
+class Job;
+class Planner;
+
+/// What we keep for one of the program's communicators. Making it takes no communication and no MPI resource.
+/// Its calls run one after another, in the order in which all ranks make them, so messages need no sequence number.
+class CommunicatorState : public std::enable_shared_from_this<CommunicatorState> {
+ public:
+  CommunicatorState(Job& job, MPI_Comm handle, std::string_view bypass_reason = {});
+  CommunicatorState(const CommunicatorState&) = delete;
+  CommunicatorState& operator=(const CommunicatorState&) = delete;
+  ~CommunicatorState();
+
+  Job& job() const { return job_; }
+  MPI_Comm handle() const { return handle_; }
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  /// Why the host MPI serves all its calls; empty if it does not. The same on all ranks.
+  std::string_view bypass_reason() const { return bypass_reason_; }
+  Planner& planner() const { return *planner_; }
+
+  /// The reference holds until the next call.
+  const std::shared_ptr<const Plan>& plan_for(const PlanKey& key) {
+    std::shared_ptr<const Plan>& recent = recent_plans_[key.hash() % recent_plans_.size()];
+    if (!recent || !(recent->key == key)) [[unlikely]]
+      recent = plan_anew(key);
+    return recent;
+  }
+
+  /// The ranks exchange their context numbers in the first call that we serve, through a collective of the same kind.
+  bool has_begun_agreeing() const { return own_context_ != 0; }
+  void agree_now();
+  void begin_agreeing();
+  /// Whether the contexts are known yet. For the call whose turn it is.
+  bool has_agreed();
+  const Contexts& contexts() const { return contexts_; }
+  int own_context() const { return own_context_; }
+
+  /// Non-blocking calls queue by ticket.
+  unsigned take_ticket() { return tickets_taken_++; }
+  bool is_turn_of(unsigned ticket) const { return tickets_served_.load(std::memory_order_acquire) == ticket; }
+  bool is_queue_empty() const { return is_turn_of(tickets_taken_); }
+  void end_turn() { tickets_served_.fetch_add(1, std::memory_order_release); }
+
+ private:
+  std::shared_ptr<const Plan> plan_anew(const PlanKey& key) const;
+  void offer_context();
+  void adopt_contexts();
+
+  Job& job_;
+  MPI_Comm handle_;
+  int rank_;
+  int size_;
+  std::string_view bypass_reason_;
+  int own_context_ = 0;
+  Contexts contexts_;
+  unsigned tickets_taken_ = 0;
+  std::atomic<unsigned> tickets_served_ = 0;
+  std::array<std::shared_ptr<const Plan>, 32> recent_plans_;
+  std::shared_ptr<Planner> planner_;
+  std::vector<int> offered_contexts_;
+  MPI_Request agreement_ = MPI_REQUEST_NULL;
+};
+
+}  // namespace topocoll

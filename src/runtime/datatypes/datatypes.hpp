@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <mutex>
+
+#include "runtime/datatypes/datatype.hpp"
+
+namespace topocoll {
+
+/// Finds the Datatype of a handle: predefined ones in a table, and derived ones in an attribute that dies with them.
+class Datatypes {
+ public:
+  explicit Datatypes(MPI_Comm private_self);
+  Datatypes(const Datatypes&) = delete;
+  Datatypes& operator=(const Datatypes&) = delete;
+  ~Datatypes();
+
+  /// Null for MPI_DATATYPE_NULL.
+  const Datatype* find(MPI_Datatype handle) {
+    for (std::size_t index = home_of(handle); table_[index]; index = (index + 1) % table_size)
+      if (table_[index]->handle == handle) return table_[index];
+    return find_derived(handle);
+  }
+
+ private:
+  static constexpr std::size_t table_size = 256;
+
+  static std::size_t home_of(MPI_Datatype handle) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return (std::hash<MPI_Datatype>{}(handle)*golden_ratio >> 56) % table_size;
+  }
+
+  void add_predefined(ElementKind kind, std::initializer_list<MPI_Datatype> handles);
+  const Datatype* find_derived(MPI_Datatype handle);
+  const Datatype* attached_to(MPI_Datatype handle) const;
+
+  std::array<const Datatype*, table_size> table_{};
+  std::deque<Datatype> predefined_;
+  MPI_Comm self_;
+  int key_ = MPI_KEYVAL_INVALID;
+  std::mutex attaching_;
+};
+
+}  // namespace topocoll

@@ -1,0 +1,76 @@
+#include "runtime/job.hpp"
+
+#include "runtime/discovery.hpp"
+#include "runtime/gpu_presence.hpp"
+#include "runtime/report.hpp"
+#include "transport/exchange.hpp"
+
+namespace topocoll {
+namespace {
+
+bool is_thread_multiple() {
+  int level = MPI_THREAD_SINGLE;
+  PMPI_Query_thread(&level);
+  return level == MPI_THREAD_MULTIPLE;
+}
+
+int largest_tag() {
+  int* tag = nullptr;
+  int found = 0;
+  PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag, &found);
+  return *tag;
+}
+
+std::string_view reason_to_bypass(const Settings& settings, MPI_Comm comm) {
+  if (settings.disable) return "topocoll is disabled";
+  if (settings.gpu_memory ? *settings.gpu_memory : !on_all_ranks(!may_hold_gpu_memory(), comm))
+    return "the job may hold GPU memory; set TOPOCOLL_GPU_MEMORY=no if it passes none to MPI";
+  return {};
+}
+
+}  // namespace
+
+Settings agreed_settings(MPI_Comm comm) {
+  Settings settings = parse_settings(from_first_rank(comm, read_settings_sources));
+  if (!settings.report.empty())
+    settings.report = from_first_rank(comm, [&] { return checked_report_path(settings.report); });
+  return settings;
+}
+
+Job::Job(MPI_Comm world, Settings settings)
+    : settings_(std::move(settings)),
+      threaded_(is_thread_multiple()),
+      comm_(PrivateComm::duplicate(world)),
+      self_(PrivateComm::duplicate(MPI_COMM_SELF)),
+      bypass_reason_(reason_to_bypass(settings_, comm_)),
+      host_(settings_.disable ? Host{} : meet_neighbours()),
+      wait_policy_{comm_, host_.crowded, settings_.watchdog_seconds},
+      datatypes_(self_),
+      context_numbers_(largest_tag()),
+      planners_(comm_, {host_.map, settings_.policy, host_.shared_memory.get(), rank_in(comm_), threaded_}),
+      operations_(host_.shared_memory.get(), comm_, threaded_),
+      background_(operations_, threaded_),
+      statistics_(settings_.report.empty() ? nullptr : std::make_unique<Statistics>()) {
+  // From here on, errors belong to the program's communicators.
+  PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
+  PMPI_Comm_set_errhandler(self_, MPI_ERRORS_RETURN);
+}
+
+Job::Host Job::meet_neighbours() const {
+  const PrivateComm node = PrivateComm::node_of(comm_);
+  Host found{discover(comm_, node, settings_.discovery), is_crowded(node), nullptr, {}};
+  if (!bypass_reason_.empty() || !settings_.shared_memory) return found;
+
+  const int rank = rank_in(comm_);
+  const PrivateComm neighbours = PrivateComm::split(node, found.map.place_of(rank).node);
+  if (size_of(neighbours) > 1)
+    found.shared_memory =
+        SharedMemory::connect(neighbours, rank, {found.map.l2_bytes(), threaded_}, found.why_no_shared_memory);
+  return found;
+}
+
+void Job::finish() const {
+  if (statistics_) write_report(*this, settings_.report);
+}
+
+}  // namespace topocoll

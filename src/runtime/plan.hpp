@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "runtime/calls/binding.hpp"
+#include "runtime/execution/program.hpp"
+#include "selection/selector.hpp"
+
+namespace topocoll {
+
+/// All that one rank's plan for a call depends on, within a communicator.
+struct PlanKey {
+  explicit PlanKey(const Binding& binding)
+      : call(binding.call),
+        overlay(binding.overlay()),
+        reduces_on_arrival(binding.reducer.works_on_fragments()),
+        layout{binding.input.extents(), binding.output.extents(), {}} {}
+
+  std::size_t hash() const {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    std::uint64_t mixed = ((call.bytes * 37 + call.root) * 37 + static_cast<std::size_t>(call.collective)) * 37 +
+                          call.element * 2 + (overlay ? 1 : 0);
+    for (const std::span<const Extent> extents : {layout.input, layout.output})
+      for (const Extent& extent : extents) mixed = mixed * golden_ratio + extent.offset + extent.size;
+    return mixed * golden_ratio >> 32;
+  }
+
+  bool operator==(const PlanKey& other) const {
+    return call == other.call && overlay == other.overlay && reduces_on_arrival == other.reduces_on_arrival &&
+           std::ranges::equal(layout.input, other.layout.input) &&
+           std::ranges::equal(layout.output, other.layout.output);
+  }
+
+  Call call;
+  std::optional<Overlay> overlay;
+  bool reduces_on_arrival;
+  Layout layout;
+};
+
+/// How one rank carries out a call. It holds no address, so it serves every call with the same key.
+struct Plan {
+  Plan(const PlanKey& of_call, Choice chosen)
+      : key(of_call),
+        choice(std::move(chosen)),
+        input_(key.layout.input.begin(), key.layout.input.end()),
+        output_(key.layout.output.begin(), key.layout.output.end()) {
+    key.layout = {input_, output_, {}};
+  }
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  PlanKey key;
+  Choice choice;
+  /// A very large call first runs `slab` so many times, each time `slab_size` bytes further into its buffers.
+  std::size_t slabs = 0;
+  std::size_t slab_size = 0;
+  Program slab;
+  Program program;
+  /// If set, `program` only gathers this many counts, from which the real program is then built.
+  std::optional<std::size_t> counts;
+
+ private:
+  std::vector<Extent> input_;
+  std::vector<Extent> output_;
+};
+
+}  // namespace topocoll

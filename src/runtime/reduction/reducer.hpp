@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/datatypes/datatype.hpp"
+#include "runtime/workspace.hpp"
+
+namespace topocoll {
+
+std::optional<Operator> predefined_operator(MPI_Op op);
+
+/// Applies one call's operator to packed elements.
+class Reducer {
+ public:
+  /// Without a kernel the host MPI applies the operator, to elements in the user's layout.
+  void assign(MPI_Op op, const Datatype* type, Kernel built_in) {
+    op_ = op;
+    type_ = type;
+    kernel_ = built_in;
+  }
+
+  MPI_Op op() const { return op_; }
+  bool uses(MPI_Datatype type) const { return !kernel_ && type_ && type_->handle == type; }
+  Kernel kernel() const { return kernel_; }
+  bool works_on_fragments() const { return kernel_ && (type_->size & (type_->size - 1)) == 0; }
+  std::size_t element_bytes() const { return type_->size; }
+
+  /// Throws MpiError.
+  void operator()(std::byte* target, const std::byte* left, const std::byte* right, std::size_t bytes) {
+    if (kernel_) return kernel_(target, left, right, bytes);
+    through_host(target, left, right, bytes);
+  }
+
+ private:
+  void through_host(std::byte* target, const std::byte* left, const std::byte* right, std::size_t bytes);
+  void contiguous_batch(std::byte* target, const std::byte* left, const std::byte* right, std::size_t count);
+  void unpacked_batch(std::byte* target, const std::byte* left, const std::byte* right, std::size_t count);
+
+  MPI_Op op_ = MPI_OP_NULL;
+  const Datatype* type_ = nullptr;
+  Kernel kernel_ = nullptr;
+  Workspace left_;
+  Workspace right_;
+};
+
+}  // namespace topocoll

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "selection/selector.hpp"
+
+namespace topocoll {
+
+class CommunicatorState;
+
+/// What became of one call.
+struct Verdict {
+  Collective collective;
+  bool blocking;
+  std::size_t bytes = 0;           ///< 0 where unknown
+  const Choice* choice = nullptr;  ///< null if the call never reached the selector
+  std::string_view reason{};       ///< why it did not
+};
+
+/// Counts and times this rank's calls, for the report.
+class Statistics {
+ public:
+  template <class Text>
+  struct Kind {
+    Collective collective;
+    bool blocking;
+    int ranks;
+    int size_class;  ///< the bit width of the size
+    Text algorithm;
+    Text parameters;
+    Text note;
+
+    auto tied() const { return std::tie(collective, blocking, ranks, size_class, algorithm, parameters, note); }
+  };
+  struct ByFields {
+    using is_transparent = void;
+    bool operator()(const auto& a, const auto& b) const { return a.tied() < b.tied(); }
+  };
+  /// Summed over the ranks, these give the number of calls and the mean time that a member spent in them.
+  struct Share {
+    std::uint64_t count = 0;
+    double seconds = 0;
+  };
+  using Table = std::map<Kind<std::string>, Share, ByFields>;
+
+  void record(const CommunicatorState& communicator, const Verdict& verdict, double seconds);
+  const Table& table() const { return table_; }
+
+ private:
+  std::mutex mutex_;
+  Table table_;
+};
+
+}  // namespace topocoll
