@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/bench_measure.hpp"
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/mpi_job.hpp"
 #include "runtime/version.hpp"
 #include "topology/byte_size.hpp"
@@ -101,9 +101,8 @@ void print_json(const std::vector<Row>& rows, const Summary& summary) {
                      {"speedup", result.speedup()},
                      {"host_correct", result.host.is_right},
                      {"topocoll_correct", result.ours.is_right}});
-  const Json document{
-      {"format_version", 1}, {"host_mpi", host_mpi_version()},           {"ranks", size_of(MPI_COMM_WORLD)},
-      {"cells", cells},      {"geometric_mean", summary.geometric_mean}, {"lowest_speedup", summary.lowest}};
+  const Json document{{"format", 1},    {"host_mpi", host_mpi_version()},           {"ranks", size_of(MPI_COMM_WORLD)},
+                      {"cells", cells}, {"geometric_mean", summary.geometric_mean}, {"lowest_speedup", summary.lowest}};
   fmt::print("{}\n", document.dump(2));
 }
 

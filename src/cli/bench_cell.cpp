@@ -32,7 +32,8 @@ void store_located(std::byte* element, std::int64_t value) {
 }
 
 template <class Value>
-void add_numbers(void* in, void* inout, int* count, MPI_Datatype* type) {  // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+void add_numbers(void* in, void* inout, int* count, MPI_Datatype* type) {
   MPI_Aint lower_bound = 0;
   MPI_Aint extent = 0;
   PMPI_Type_get_extent(*type, &lower_bound, &extent);

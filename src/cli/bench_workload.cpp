@@ -48,7 +48,7 @@ Workload::Workload(Cell cell) : cell_(std::move(cell)), type_(cell_.type->handle
 Workload::~Workload() {
   if (cell_.op && op_ != cell_.op->handle) MPI_Op_free(&op_);
   if (type_ != cell_.type->handle) MPI_Type_free(&type_);
-  if (comm_ != MPI_COMM_WORLD) PMPI_Comm_free(&comm_);
+  if (comm_ != MPI_COMM_WORLD) MPI_Comm_free(&comm_);
 }
 
 // Where a collective takes counts, blocks are alternately half and one and a half times the mean.

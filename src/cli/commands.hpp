@@ -4,7 +4,7 @@
 
 namespace topocoll::cli {
 
-// Each subcommand's file defines `Command NAME_command()`.
+// Each subcommand's file includes this one and defines `Command NAME_command()`.
 Command run_command();
 Command bench_command();
 

@@ -34,11 +34,19 @@ int run_tool(int argc, char** argv) {
     for (const Option& option : command.options)
       std::visit([&](auto* value) { declare(parser, option, *value)->required(option.required); }, option.value);
   }
-  CLI11_PARSE(tool, argc, argv);
+  // The parser would read on after "--", where the words belong to another program.
+  char** const end = argv + argc;
+  const bool takes_rest =
+      argc > 1 && std::ranges::any_of(commands, [&](const Command& c) { return c.rest && c.name == argv[1]; });
+  char** const separator = takes_rest ? std::find(argv, end, std::string_view("--")) : end;
+  CLI11_PARSE(tool, static_cast<int>(separator - argv), argv);
 
   const CLI::App& parsed = *tool.get_subcommands().front();
   const Command& chosen = *std::ranges::find(commands, parsed.get_name(), &Command::name);
-  if (chosen.rest) *chosen.rest = parsed.remaining();
+  if (chosen.rest) {
+    *chosen.rest = parsed.remaining();
+    chosen.rest->insert(chosen.rest->end(), separator, end);
+  }
   return chosen.run();
 }
 

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "cli/command.hpp"
+#include "cli/commands.hpp"
 #include "cli/run_program.hpp"
 #include "topology/input_error.hpp"
 

@@ -42,8 +42,10 @@ cases(progress barrier_waits_for_each_rank receive_advances_in_a_barrier passive
   JOBS one_host:2 ragged:3)
 cases(communicators many_live_communicators short_lived_communicators JOBS one_host:2 scattered:2)
 cases(threads --threads=1 threads JOBS one_host:2 scattered:2 JOBS_IF_YIELDING ragged:4)
+cases(allocations allocations_come_and_go child_writes_to_an_allocation JOBS one_host:2 JOBS_IF_YIELDING ragged:6)
 cases(truncation truncated_message JOBS one_host:2 scattered:2)
-cases(beside_the_host intercommunicator collective_file_access EXPECT partly_served JOBS one_host:2 ragged:3)
+cases(beside_the_host intercommunicator collective_file_access collective_while_freeing
+  EXPECT partly_served JOBS one_host:2 ragged:3)
 
 # Only Open MPI 4 and 5 are sure to advance our schedules while the program is in another call.
 if(NOT host_is_open_mpi)

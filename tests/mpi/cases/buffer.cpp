@@ -36,13 +36,14 @@ void Buffer::place_blocks(Spacing spacing) {
     }
     return;
   }
-  for (auto block = blocks_.rbegin(); block != blocks_.rend(); ++block) {
+  for (std::size_t i = blocks_.size(); i-- > 0;) {
+    Block& block = blocks_[i];
     if (spacing == Spacing::by_extents) {
-      block->origin = next;
-      next += (block->elements + 1) * block->layout->extent;
+      block.origin = next;
+      next += (block.elements + 1) * block.layout->extent;
     } else {
-      block->origin = std::max(next - block->lowest(), 0L);
-      next = block->highest() + 2;
+      block.origin = std::max(next - block.lowest(), 0L);
+      next = block.highest() + 2;
     }
   }
 }

@@ -106,12 +106,29 @@ void collective_at_finalize() {
   MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
 }
 
+void collective_while_freeing() {
+  const auto callback = [](MPI_Comm comm, int, void*, void*) {
+    check_sum(comm);
+    return MPI_SUCCESS;
+  };
+  int key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &key, nullptr);
+  MPI_Comm comm{};
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  MPI_Comm_set_attr(comm, key, nullptr);
+  check_sum(comm);
+  MPI_Comm_free(&comm);
+  MPI_Comm_free_keyval(&key);
+  reused_handles();
+}
+
 const Registration communicator_cases{
     {"many_live_communicators", many_live_communicators},
     {"short_lived_communicators", short_lived_communicators},
     {"reused_handles", reused_handles},
     {"every_constructor", every_constructor},
     {"intercommunicator", intercommunicator},
+    {"collective_while_freeing", collective_while_freeing},
     {"collective_at_finalize", collective_at_finalize},
 };
 

@@ -74,14 +74,14 @@ void in_place_alltoallv_with_an_empty_row() {
   check_sum();
 }
 
-void add_displaced_doubles(void* in, void* inout, int* count,
-                           MPI_Datatype* type) {  // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+void add_displaced_doubles(void* in, void* inout, int* count, MPI_Datatype* type) {
   MPI_Aint displacement = 0;
   MPI_Aint extent = 0;
   MPI_Type_get_true_extent(*type, &displacement, &extent);
   const auto data = [&](void* base) {
-    return reinterpret_cast<double*>(reinterpret_cast<MPI_Aint>(base) +
-                                     displacement);  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the base may be MPI_BOTTOM, which is null
+    return reinterpret_cast<double*>(reinterpret_cast<MPI_Aint>(base) + displacement);
   };
   for (int i = 0; i < *count; ++i) data(inout)[i] += data(in)[i];
 }

@@ -8,8 +8,8 @@ namespace cases {
 namespace {
 
 template <Operator op>
-void apply_to_layout(void* in, void* inout, int* count,
-                     MPI_Datatype* type) {  // NOLINT(readability-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+void apply_to_layout(void* in, void* inout, int* count, MPI_Datatype* type) {
   const auto layout = std::ranges::find(layouts(), *type, &Layout::type);
   require(layout != layouts().end(), "a user's operator is given the user's datatype");
   const auto* left = static_cast<const Word*>(in);
