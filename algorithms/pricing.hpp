@@ -7,7 +7,7 @@
 namespace topocoll {
 
 /// The shared resources of the network, as indices of arrays by level.
-constexpr auto nic = static_cast<std::size_t>(Level::network_switch);
+constexpr auto node_uplinks = static_cast<std::size_t>(Level::network_switch);
 constexpr auto switch_uplinks = static_cast<std::size_t>(Level::group);
 constexpr auto group_uplinks = static_cast<std::size_t>(Level::machine);
 

@@ -70,7 +70,7 @@ Volley averaged_over_turns(Volley volley, const Nesting& nesting, const Stage& s
   };
   volley.sends *= stage.level > Level::node ? turns(Level::node) : std::max(1.0 / stage.size, 1.0 / segments);
   volley.arrivals = 1.0 / stage.part - 1.0 / stage.size;
-  volley.shared[nic] *= turns(Level::node);
+  volley.shared[node_uplinks] *= turns(Level::node);
   volley.shared[switch_uplinks] *= turns(Level::network_switch);
   volley.shared[group_uplinks] *= turns(Level::group);
   volley.between_groups *= turns(Level::group);

@@ -114,7 +114,7 @@ Volley doubling_volley(const Nesting& nesting, const Stage& stage, int members, 
   const int informants = std::max(members, stage.smallest);
   const int listeners = (stage.size - 1) / informants;
   volley.sends = std::max<double>(volley.sends, listeners);
-  if (stage.level > Level::node) volley.shared[nic] *= volley.sends / volley.arrivals;
+  if (stage.level > Level::node) volley.shared[node_uplinks] *= volley.sends / volley.arrivals;
   volley.published = true;
   return volley;
 }

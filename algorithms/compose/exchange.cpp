@@ -16,7 +16,7 @@ Volley usual_exchange(const Nesting& nesting, const Stage& stage, double bytes) 
   volley.published = true;
   if (stage.part == 1) return volley;
   const double more = stage.parts / (stage.parts - 1.0);
-  if (stage.part > nesting.lineup().census(Level::node).largest) volley.shared[nic] *= more;
+  if (stage.part > nesting.lineup().census(Level::node).largest) volley.shared[node_uplinks] *= more;
   const double pieces = stage.smallest == stage.part ? 1 : 1 + 1.0 / stage.parts;
   volley.sends = volley.arrivals = stage.parts;
   return volley.cut_into(pieces);
@@ -27,7 +27,7 @@ Volley narrowest_exchange(const Nesting& nesting, const Stage& stage, double byt
   const double arrivals = static_cast<double>(stage.size - stage.smallest) / stage.smallest;
   Volley volley{.level = stage.level, .bytes = bytes / stage.size, .sends = 1, .arrivals = arrivals};
   if (stage.level > Level::node)
-    volley.shared[nic] = arrivals * std::min(stage.smallest, nesting.lineup().census(Level::node).largest);
+    volley.shared[node_uplinks] = arrivals * std::min(stage.smallest, nesting.lineup().census(Level::node).largest);
   return volley;
 }
 
@@ -81,7 +81,7 @@ Cost redistribution_cost(const Scenario& scenario, const Pricing& pricing, const
   const double pieces = std::max(1.0, bytes_of_blocks(scenario, 1) / piece);
   Volley volley = nesting.exchange(nesting.stage(scenario.size(), 2), piece);
   volley.sends = pieces;
-  volley.shared[nic] += volley.level > Level::node ? pieces - 1 : 0;
+  volley.shared[node_uplinks] += volley.level > Level::node ? pieces - 1 : 0;
   return copied_only(scenario, pricing, volley);
 }
 

@@ -53,7 +53,7 @@ std::string processor_name() {
 /// Runs on a node's first rank, given each member's rank and binding.
 SurveyedNode survey_node(std::span<const std::string> members) {
   SurveyedNode node;
-  std::vector<Binding> bindings(members.size());
+  std::vector<CpuBinding> bindings(members.size());
   for (std::size_t member = 0; member < members.size(); ++member) {
     std::vector<int> rank;
     unpack(members[member], rank, bindings[member]);

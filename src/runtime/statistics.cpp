@@ -6,16 +6,16 @@
 
 namespace topocoll {
 
-void Statistics::record(const CommunicatorState& communicator, const Verdict& verdict, double seconds) {
-  const Choice* const choice = verdict.choice;
+void Statistics::record(const CommunicatorState& communicator, const Ruling& ruling, double seconds) {
+  const Choice* const choice = ruling.choice;
   const std::string parameters = choice ? to_string(choice->parameters) : "";
-  const Kind<std::string_view> kind{verdict.collective,
-                                    verdict.blocking,
+  const Kind<std::string_view> kind{ruling.collective,
+                                    ruling.blocking,
                                     communicator.size(),
-                                    static_cast<int>(std::bit_width(verdict.bytes)),
+                                    static_cast<int>(std::bit_width(ruling.bytes)),
                                     choice && choice->algorithm ? choice->algorithm->name : "native",
                                     parameters,
-                                    choice ? choice->note : verdict.reason};
+                                    choice ? choice->note : ruling.reason};
   const std::scoped_lock lock(mutex_);
   auto entry = table_.find(kind);
   if (entry == table_.end())

@@ -13,7 +13,7 @@ namespace topocoll {
 class CommunicatorState;
 
 /// What became of one call.
-struct Verdict {
+struct Ruling {
   Collective collective;
   bool blocking;
   std::size_t bytes = 0;           ///< 0 where unknown
@@ -47,7 +47,7 @@ class Statistics {
   };
   using Table = std::map<Kind<std::string>, Share, ByFields>;
 
-  void record(const CommunicatorState& communicator, const Verdict& verdict, double seconds);
+  void record(const CommunicatorState& communicator, const Ruling& ruling, double seconds);
   const Table& table() const { return table_; }
 
  private:

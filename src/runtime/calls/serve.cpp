@@ -19,7 +19,7 @@ class Service {
       : communicator_(communicator),
         job_(communicator.job()),
         arguments_(arguments),
-        verdict_{.collective = arguments.collective, .blocking = blocking, .reason = communicator.bypass_reason()},
+        ruling_{.collective = arguments.collective, .blocking = blocking, .reason = communicator.bypass_reason()},
         started_(job_.statistics() ? PMPI_Wtime() : 0) {}
 
   int run_blocking(HostCall host_call) {
@@ -32,9 +32,9 @@ class Service {
   }
 
   int start_non_blocking(HostCall host_call, MPI_Request* request) {
-    if (verdict_.reason.empty() && !host_has_progress_hook())
-      verdict_.reason = "this MPI has no hook by which a non-blocking call could advance";
-    if (!request) verdict_.reason = invalid_argument;
+    if (ruling_.reason.empty() && !host_has_progress_hook())
+      ruling_.reason = "this MPI has no hook by which a non-blocking call could advance";
+    if (!request) ruling_.reason = invalid_argument;
     return attempt(host_call, [&]() -> std::optional<int> {
       if (!bind_arguments() || !choose_plan()) return std::nullopt;
       job_.background().submit(communicator_, *plan_, std::move(operation_), request);
@@ -59,17 +59,17 @@ class Service {
     if (result != MPI_SUCCESS) [[unlikely]] {
       if (own_result) PMPI_Comm_call_errhandler(communicator_.handle(), result);
     } else if (Statistics* const statistics = job_.statistics()) [[unlikely]] {
-      statistics->record(communicator_, verdict_, PMPI_Wtime() - started_);
+      statistics->record(communicator_, ruling_, PMPI_Wtime() - started_);
     }
     return result;
   }
 
   bool bind_arguments() {
-    if (!verdict_.reason.empty()) return false;
+    if (!ruling_.reason.empty()) return false;
     operation_ = job_.operations().take();
     const Caller caller{communicator_.rank(), communicator_.size(), job_.datatypes(), job_.self()};
     if (bind_call(arguments_, caller, operation_->binding())) return true;
-    verdict_.reason = invalid_argument;
+    ruling_.reason = invalid_argument;
     return false;
   }
 
@@ -77,8 +77,8 @@ class Service {
   bool choose_plan() {
     plan_ = &communicator_.plan_for(PlanKey(operation_->binding()));
     const Plan& plan = **plan_;
-    verdict_.bytes = plan.key.call.bytes;
-    verdict_.choice = &plan.choice;
+    ruling_.bytes = plan.key.call.bytes;
+    ruling_.choice = &plan.choice;
     return plan.choice.algorithm != nullptr;
   }
 
@@ -114,7 +114,7 @@ class Service {
   CommunicatorState& communicator_;
   Job& job_;
   const Arguments& arguments_;
-  Verdict verdict_;
+  Ruling ruling_;
   double started_;
   std::unique_ptr<Operation> operation_;
   const std::shared_ptr<const Plan>* plan_ = nullptr;
