@@ -41,10 +41,10 @@ struct Preconditions {
 struct Algorithm {
   std::string_view name;
   Collective collective{};
-  std::string_view summary;
-  std::string_view source;
-  std::string_view rounds;  ///< for readers, in p ranks, n bytes, radix k and s segments
-  std::string_view bytes;   ///< that the busiest rank sends or receives, likewise
+  std::string_view summary{};
+  std::string_view source{};
+  std::string_view rounds{};  ///< for readers, in p ranks, n bytes, radix k and s segments
+  std::string_view bytes{};   ///< that the busiest rank sends or receives, likewise
   Preconditions needs{};
   /// The selector tries the usual values of each; see candidates.hpp.
   std::vector<Parameter> parameters{};
@@ -53,8 +53,8 @@ struct Algorithm {
   /// With these parameters, a reduction evaluates the one expression that all such entries of its collective share,
   /// whatever the placement.
   std::optional<Parameters> reproducible{};
-  std::function<Cost(const Scenario&, const Pricing&)> cost;
-  std::function<void(Builder&, const Task&)> emit;
+  std::function<Cost(const Scenario&, const Pricing&)> cost{};
+  std::function<void(Builder&, const Task&)> emit{};
   /// The first stage, where ranks need others' counts. Returns the number of uint64 in its output on this rank.
   std::function<std::size_t(Builder&, const Task&)> emit_counts{};
 };

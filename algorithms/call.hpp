@@ -42,4 +42,6 @@ struct Layout {
   std::span<const std::uint64_t> counts;
 };
 
+constexpr std::size_t count_bytes = sizeof(std::uint64_t);
+
 }  // namespace topocoll

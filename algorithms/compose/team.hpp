@@ -15,6 +15,11 @@ class Team {
   int size() const { return size_; }
   int index() const { return index_; }
   int rank(int index) const { return rank_of_(index); }
+  std::vector<int> ranks(int first, int end) const {
+    std::vector<int> found;
+    for (int index = first; index < end; ++index) found.push_back(rank(index));
+    return found;
+  }
 
   /// The index this far around the ring, for distances up to the size.
   int ahead(int distance) const { return (index_ + distance) % size_; }

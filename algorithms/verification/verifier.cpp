@@ -5,8 +5,6 @@
 namespace topocoll {
 namespace {
 
-constexpr std::size_t count_bytes = sizeof(std::uint64_t);
-
 Execution checked_execution(const Problem& problem, Schedules schedules) {
   for (int rank = 0; rank < problem.ranks(); ++rank) {
     check_steps(problem, schedules, rank);
