@@ -1,5 +1,5 @@
-// Loaded between topocoll and the host MPI, this gives its own process the limit that the variable FAULT names.
-// It does so when the host MPI has started, so that only topocoll's set-up meets the limit.
+// Gives its own process the limit that the variable FAULT names, when topocoll first asks for its rank. The host MPI
+// has started by then, so that only topocoll's set-up meets the limit.
 #include <array>
 #include <cerrno>
 #include <cstddef>
@@ -36,14 +36,16 @@ void refuse_cross_memory() {
     std::abort();
 }
 
-}  // namespace
-
-int PMPI_Init(int* argc, char*** argv) {
-  const int code = reinterpret_cast<decltype(&PMPI_Init)>(dlsym(RTLD_NEXT, "PMPI_Init"))(argc, argv);
-  const std::string_view fault = std::getenv("FAULT");
+bool impose(std::string_view fault) {
   if (fault == "no_descriptors") limit(RLIMIT_NOFILE, 3);
   if (fault == "small_files") limit(RLIMIT_FSIZE, 4096);
   if (fault == "no_cross_memory") refuse_cross_memory();
-  std::puts("the limit is in force");
-  return code;
+  return std::puts("the limit is in force") >= 0;
+}
+
+}  // namespace
+
+int PMPI_Comm_rank(MPI_Comm comm, int* rank) {
+  [[maybe_unused]] static const bool imposed = impose(std::getenv("FAULT"));
+  return reinterpret_cast<decltype(&PMPI_Comm_rank)>(dlsym(RTLD_NEXT, "PMPI_Comm_rank"))(comm, rank);
 }
