@@ -1,3 +1,4 @@
+#include "algorithms/compose/leaders.hpp"
 #include "algorithms/compose/shapes.hpp"
 #include "algorithms/compose/trees.hpp"
 
@@ -7,10 +8,6 @@ namespace {
 int layered_window(const Scenario& scenario) { return or_else(scenario.parameters.window, 3); }
 
 /// One split for each level.
-Nesting whole_levels(const Scenario& scenario) {
-  return Nesting({scenario.placement, scenario.call, {.levels = scenario.parameters.levels}});
-}
-
 Tree tree_for(const Scenario& scenario, const Stage& stage) {
   const Parameters& parameters = scenario.parameters;
   const int radix = or_else(parameters.radix, 2);
