@@ -23,9 +23,11 @@ function(topocoll_unit_tests folder)
   set_tests_properties(${folder} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
 
+topocoll_unit_tests(topology topocoll_topology)
 topocoll_unit_tests(algorithms topocoll_algorithms)
 
 include(jobs.cmake)
 add_subdirectory(mpi)
 add_subdirectory(cli)
+add_subdirectory(discovery)
 add_subdirectory(applications)

@@ -26,15 +26,16 @@ std::string column_name(std::string_view cell) {
   return name == "hostname" || name == "host_name" ? "host" : name;
 }
 
-std::size_t count_columns(std::span<const std::string> row, std::span<const std::string_view> wanted) {
-  return std::ranges::count_if(wanted, [&](std::string_view name) {
-    return std::ranges::any_of(row, [&](const std::string& cell) { return column_name(cell) == name; });
-  });
-}
-
-/// Two of the names make a header, so that a missing column is reported as such.
-bool is_header(std::span<const std::string> row, std::span<const std::string_view> wanted) {
-  return count_columns(row, wanted) >= 2;
+/// The columns of the table that this row heads, or none. Two of its names suffice, so that a missing column is
+/// reported as such.
+std::span<const std::string_view> table_headed_by(std::span<const std::string> row) {
+  std::vector<std::string> names;
+  names.reserve(row.size());
+  for (const std::string& cell : row) names.push_back(column_name(cell));
+  const auto is_in_row = [&](std::string_view name) { return std::ranges::find(names, name) != names.end(); };
+  if (std::ranges::count_if(host_columns, is_in_row) >= 2) return host_columns;
+  if (std::ranges::count_if(link_columns, is_in_row) >= 2) return link_columns;
+  return {};
 }
 
 /// Splits without regard to quotes, which a title need not balance.
@@ -45,7 +46,7 @@ bool is_header_line(std::string_view line, char separator) {
     std::erase(cell, '"');
     cells.emplace_back(trim(cell));
   }
-  return is_header(cells, host_columns) || is_header(cells, link_columns);
+  return !table_headed_by(cells).empty();
 }
 
 /// The rows from the first header on. Titles may come before it.
@@ -78,10 +79,8 @@ class HostMapReader {
 
   Network read() && {
     while (rows_.next()) {
-      if (is_header(rows_.cells(), host_columns))
-        begin_table(host_columns);
-      else if (is_header(rows_.cells(), link_columns))
-        begin_table(link_columns);
+      if (const auto table = table_headed_by(rows_.cells()); !table.empty())
+        begin_table(table);
       else if (table_.size() == host_columns.size())
         read_hosts();
       else if (table_.size() == link_columns.size())
@@ -126,8 +125,6 @@ class HostMapReader {
     if (name.empty() != *column_is_empty)
       fail(fmt::format("{} has {} {}, unlike the first host; fill that column in every row or in none", quote(cell(0)),
                        name.empty() ? "no" : "a", table_[column]));
-    if (name.size() > max_name_length)
-      fail(fmt::format("{} is longer than {} characters", quote(name), max_name_length));
     return name.empty() ? whole_network : name;
   }
 

@@ -31,7 +31,7 @@ class NamePattern {
       NamePiece& piece = pieces_.emplace_back(NamePiece{take_until(rest, "["), {}});
       if (piece.text.find(']') != std::string_view::npos) fail("has a ']' without a '['");
       if (!piece.text.empty() && !is_host_name(piece.text.substr(0, max_name_length)))
-        fail("has a character that no name may hold");
+        fail("has a blank or another character that no name may hold");
       if (has_bracket && rest.find(']') == std::string_view::npos) fail("has a '[' without a ']'");
       piece.bracket = take_until(rest, "]");
       if (has_bracket && piece.bracket.empty()) fail("has empty brackets");
@@ -88,16 +88,16 @@ class NamePattern {
   std::size_t length_ = 0;
 };
 
-/// Entries are separated by commas or blanks outside brackets.
+/// Entries are separated by commas outside brackets.
 std::string_view take_pattern(std::string_view& list) {
   bool in_bracket = false;
   std::size_t length = 0;
   for (const char c : list) {
     if (c == '[' || c == ']') in_bracket = c == '[';
-    if (!in_bracket && (c == ',' || c == ' ' || c == '\t' || c == '\n')) break;
+    if (!in_bracket && c == ',') break;
     ++length;
   }
-  const std::string_view pattern = list.substr(0, length);
+  const std::string_view pattern = trim(list.substr(0, length));
   list.remove_prefix(std::min(list.size(), length + 1));
   return pattern;
 }

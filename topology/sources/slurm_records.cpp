@@ -9,8 +9,7 @@ namespace topocoll {
 int SlurmRecords::define(std::string_view name, std::string_view hosts, bool is_block, const Where& where) {
   const std::string_view what = is_block ? "block" : "switch";
   if (name.empty()) where.fail(fmt::format("the {} has no name", what));
-  if (name.size() > max_name_length)
-    where.fail(fmt::format("{} is longer than {} characters", quote(name), max_name_length));
+  if (!is_host_name(name)) where.fail(fmt::format("{} is not a valid name for a {}", quote(name), what));
   if (definitions_.size() == max_names_in_file) where.fail(fmt::format("has more than {} records", max_names_in_file));
   if (!definitions_.empty() && is_block != has_blocks_) where.fail("mixes switches and blocks");
   has_blocks_ = is_block;
