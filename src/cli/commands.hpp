@@ -6,12 +6,14 @@ namespace topocoll::cli {
 
 // Each subcommand's file includes this one and defines `Command NAME_command()`.
 Command run_command();
+Command topology_command();
 Command bench_command();
 
 inline std::vector<Command> all_commands() {
   return {
       // in the order of --help
       run_command(),
+      topology_command(),
       bench_command(),
   };
 }
