@@ -1,6 +1,6 @@
 add_library(topocoll_pmpi SHARED collectives.cpp life_cycle.cpp)
 target_include_directories(topocoll_pmpi PRIVATE ..)
-target_link_libraries(topocoll_pmpi PRIVATE topocoll_internals)
+target_link_libraries(topocoll_pmpi PUBLIC MPI::MPI_CXX PRIVATE topocoll_internals)
 target_compile_options(topocoll_pmpi PRIVATE -fno-plt)
 target_link_options(topocoll_pmpi PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                                           LINKER:--as-needed LINKER:--no-undefined)

@@ -20,6 +20,7 @@ struct TrialBuffer {
 int try_alone(Collective collective, TrialBuffer in, TrialBuffer out, MPI_Op op, MPI_Comm self) {
   using enum Collective;
   const HostMpi& mpi = host();
+  const int start = 0;
   const std::scoped_lock lock(one_trial_at_a_time);
   switch (collective) {
     case reduce: return mpi.Reduce(in.address, out.address, in.count, in.type, op, 0, self);
@@ -28,14 +29,17 @@ int try_alone(Collective collective, TrialBuffer in, TrialBuffer out, MPI_Op op,
     case exscan: return mpi.Exscan(in.address, out.address, in.count, in.type, op, self);
     case reduce_scatter:
     case reduce_scatter_block: return mpi.Reduce_scatter_block(in.address, out.address, in.count, in.type, op, self);
-    case gather:
-    case gatherv: return mpi.Gather(in.address, in.count, in.type, out.address, out.count, out.type, 0, self);
-    case scatter:
-    case scatterv: return mpi.Scatter(in.address, in.count, in.type, out.address, out.count, out.type, 0, self);
-    case allgather:
-    case allgatherv: return mpi.Allgather(in.address, in.count, in.type, out.address, out.count, out.type, self);
-    case alltoall:
-    case alltoallv: return mpi.Alltoall(in.address, in.count, in.type, out.address, out.count, out.type, self);
+    case gatherv: return mpi.Gatherv(in.address, in.count, in.type, out.address, &out.count, &start, out.type, 0, self);
+    case gather: return mpi.Gather(in.address, in.count, in.type, out.address, out.count, out.type, 0, self);
+    case scatterv:
+      return mpi.Scatterv(in.address, &in.count, &start, in.type, out.address, out.count, out.type, 0, self);
+    case scatter: return mpi.Scatter(in.address, in.count, in.type, out.address, out.count, out.type, 0, self);
+    case allgatherv:
+      return mpi.Allgatherv(in.address, in.count, in.type, out.address, &out.count, &start, out.type, self);
+    case allgather: return mpi.Allgather(in.address, in.count, in.type, out.address, out.count, out.type, self);
+    case alltoallv:
+      return mpi.Alltoallv(in.address, &in.count, &start, in.type, out.address, &out.count, &start, out.type, self);
+    case alltoall: return mpi.Alltoall(in.address, in.count, in.type, out.address, out.count, out.type, self);
     default: return mpi.Bcast(out.address, out.count, out.type, 0, self);
   }
 }
