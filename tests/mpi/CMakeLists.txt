@@ -1,7 +1,7 @@
 file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cpp)
 add_executable(mpi_cases ${case_sources})
 target_link_libraries(mpi_cases PRIVATE MPI::MPI_CXX)
-target_compile_options(mpi_cases PRIVATE -O1) # quick to compile, and quick enough on long buffers
+target_compile_options(mpi_cases PRIVATE -O2) # quicker to compile than -O3
 
 foreach(library counting_tool hostile_node)
   add_library(${library} MODULE programs/${library}.cpp)

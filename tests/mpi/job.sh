@@ -13,6 +13,8 @@ cd "$scratch" || exit
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_osc=^ucx OMPI_MCA_odls_base_sigkill_timeout=0
+# The tests with long buffers would spend most of their time on page faults.
+export GLIBC_TUNABLES=glibc.malloc.hugetlb=1
 
 fail() {
   echo "FAILED: $*" >&2

@@ -62,11 +62,8 @@ long Attempt::words(int from, int to) const {
   return choices[pick % choices.size()] * unit;
 }
 
-// Bit 16 is set so that the matrices of Operator::user_ordered are invertible, and no operand is lost in a product.
-Word Attempt::word(int from, int to, long i) const {
-  const Word stream = trial_.seed * 4099 + from * 64 + (sends_each_its_own(trial_.collective) ? to : 0);
-  const Word mixed = (static_cast<Word>(i) + stream * 0x01000193U + 1) * 0x9e3779b1U;
-  return (mixed ^ (mixed >> 15)) | 0x10000;
+Message Attempt::message(int from, int to) const {
+  return {trial_.seed * 4099 + from * 64 + (sends_each_its_own(trial_.collective) ? to : 0)};
 }
 
 Buffer Attempt::buffer(const std::vector<long>& block_words, std::size_t layout, bool one_per_rank) const {
@@ -76,16 +73,14 @@ Buffer Attempt::buffer(const std::vector<long>& block_words, std::size_t layout,
 }
 
 void Attempt::prepare_broadcast() {
-  const auto message = [&](long i) { return word(trial_.root, 0, i); };
   receive_ = buffer({words(0, 0)}, trial_.receive_layout, false);
-  if (rank_ == trial_.root) receive_.fill(0, message);
-  receive_.expect(0, message);
+  if (rank_ == trial_.root) receive_.fill(0, message(trial_.root, 0));
+  receive_.expect(0, message(trial_.root, 0));
 }
 
 void Attempt::prepare_exchange() {
   const Collective collective = trial_.collective;
   const int root = trial_.root;
-  const auto message = [this](int from, int to) { return [=, this](long i) { return word(from, to, i); }; };
 
   if (scatters(collective) ? rank_ == root : !in_place_) {
     const int blocks = sends_each_its_own(collective) ? size_ : 1;
@@ -116,7 +111,7 @@ void Attempt::prepare_reduction() {
 
   Buffer& input = in_place_ ? receive_ : send_;
   input = buffer({total}, trial_.receive_layout, false);
-  input.fill(0, [&](long i) { return word(rank_, 0, i); });
+  input.fill(0, message(rank_, 0));
   if (collective == reduce && rank_ != trial_.root) return;
   if (!in_place_) receive_ = buffer({shares[my_share]}, trial_.receive_layout, false);
 
@@ -126,9 +121,11 @@ void Attempt::prepare_reduction() {
   if (operands == 0 && in_place_) return;  // the first rank's buffer stays as it is
   if (operands == 0) defined_words_ = 0;
   if (is_shared_out && in_place_) defined_words_ = shares[my_share];
+  std::vector<Message> inputs(size_);
+  for (int from = 0; from < size_; ++from) inputs[from] = message(from, 0);
   receive_.expect(0, [&](long i) {
-    Word result = word(0, 0, first + i);
-    for (int from = 1; from < operands; ++from) result = combine(trial_.op, result, word(from, 0, first + i));
+    Word result = inputs[0](first + i);
+    for (int from = 1; from < operands; ++from) result = combine(trial_.op, result, inputs[from](first + i));
     return result;
   });
 }

@@ -56,6 +56,17 @@ struct Trial {
   Word seed = 0;
 };
 
+/// What one rank gives to another: a sequence of words that is like no other stream's.
+struct Message {
+  Word stream;
+
+  // Bit 16 makes the matrices of Operator::user_ordered invertible, so that no operand is lost in a product.
+  Word operator()(long i) const {
+    const Word mixed = (static_cast<Word>(i) + stream * 0x01000193U + 1) * 0x9e3779b1U;
+    return (mixed ^ (mixed >> 15)) | 0x10000;
+  }
+};
+
 /// A trial in progress: the constructor fills the buffers and makes the call.
 class Attempt {
  public:
@@ -65,7 +76,7 @@ class Attempt {
 
  private:
   long words(int from, int to) const;
-  Word word(int from, int to, long i) const;
+  Message message(int from, int to) const;
   Buffer buffer(const std::vector<long>& block_words, std::size_t layout, bool one_per_rank) const;
   void prepare_broadcast();
   void prepare_exchange();
