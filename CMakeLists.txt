@@ -3,6 +3,7 @@ project(topocoll VERSION 0.1.0 DESCRIPTION "Topology-aware collective algorithms
 
 option(TOPOCOLL_TESTS "Build the tests and benchmarks" OFF)
 option(TOPOCOLL_UNIT_TESTS "Among the tests, build those that need no MPI job" ON)
+option(TOPOCOLL_SIMGRID "Build against SimGrid's MPI, to run on simulated clusters" OFF)
 option(TOPOCOLL_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

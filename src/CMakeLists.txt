@@ -3,7 +3,7 @@ add_subdirectory(runtime)
 
 # One library holds every layer, so that the interposer, the API and the tool share one runtime.
 set(layers topocoll_topology topocoll_algorithms topocoll_selection topocoll_transport topocoll_runtime)
-add_library(topocoll SHARED)
+add_library(topocoll ${library_kind})
 foreach(layer IN LISTS layers)
   target_sources(topocoll PRIVATE $<TARGET_OBJECTS:${layer}>)
 endforeach()

@@ -3,17 +3,26 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <limits>
 #include <thread>
 
 #include "transport/host_mpi.hpp"
+#include "transport/simulation.hpp"
+
+#ifdef SMPI_H
+#include <simgrid/actor.h>
+#endif
 
 namespace topocoll::cli::bench {
 namespace {
 
 constexpr int round_trips = 8;
 
-std::int64_t ticks() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
+std::int64_t ticks() {
+  if (simulated) return std::llround(PMPI_Wtime() * 1e9);
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 }  // namespace
 
@@ -23,7 +32,10 @@ double over_all_ranks(double value) {
 }
 
 JobClock::JobClock() : origin_(ticks()) {
-  PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host_ranks_);
+  if (simulated)
+    PMPI_Comm_dup(MPI_COMM_WORLD, &host_ranks_);
+  else
+    PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host_ranks_);
   PMPI_Comm_split(MPI_COMM_WORLD, rank_in(host_ranks_) == 0 ? 0 : MPI_UNDEFINED, 0, &host_leaders_);
   host().Bcast(&origin_, 1, MPI_INT64_T, 0, host_ranks_);
   synchronise();
@@ -87,9 +99,13 @@ double JobClock::agree_on_start() const { return over_all_ranks(now()) + notice_
 double JobClock::now() const { return static_cast<double>(ticks() - origin_) * 1e-9 + offset_; }
 
 void JobClock::wait_until(double instant) const {
+#ifdef SMPI_H
+  if (now() < instant) sg_actor_sleep_for(instant - now());
+#else
   while (now() < instant - 50e-6) std::this_thread::yield();
   while (now() < instant) {
   }
+#endif
 }
 
 }  // namespace topocoll::cli::bench

@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/run_program.hpp"
 #include "topology/input_error.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll::cli {
 namespace {
@@ -55,6 +56,7 @@ void preload_interposer() {
 }
 
 [[noreturn]] void start_program(RunOptions& options) {
+  if (simulated) throw InputError("nothing can be preloaded in a simulation: link the program with topocoll-pmpi.pc");
   std::vector<std::string>& command = options.command;
   if (!command.empty() && command[0] == "--") command.erase(command.begin());
   if (command.empty()) throw InputError("name a program: topocoll run [options] PROGRAM [its arguments]");

@@ -16,6 +16,14 @@ TOPOCOLL_EXPORT(Init_thread, (int* argc, char*** argv, int required, int* provid
   return result;
 }
 
+#ifdef SMPI_H
+// SimGrid has stopped serving calls by the time that it deletes the attributes of MPI_COMM_SELF.
+TOPOCOLL_EXPORT(Finalize, ()) {
+  topocoll::end_process();
+  return PMPI_Finalize();
+}
+#endif
+
 TOPOCOLL_EXPORT(Comm_free, (MPI_Comm * comm)) { return topocoll::free_communicator(comm, host().Comm_free); }
 
 TOPOCOLL_EXPORT(Comm_disconnect, (MPI_Comm * comm)) {

@@ -1,22 +1,14 @@
 #include "runtime/discovery.hpp"
 
-#include <array>
-
 #include "topology/input_error.hpp"
 #include "topology/map_job.hpp"
 #include "topology/packing.hpp"
 #include "topology/seating.hpp"
 #include "transport/exchange.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
 namespace {
-
-// A simulated rank would see the machine that runs the simulation.
-#ifdef SMPI_H
-constexpr bool hosts_are_real = false;
-#else
-constexpr bool hosts_are_real = true;
-#endif
 
 struct SurveyedNode {
   NodeReport report;
@@ -43,13 +35,6 @@ void unpack_into(auto& record, std::string_view message) {
   with_fields(record, [&](auto&... fields) { unpack(message, fields...); });
 }
 
-std::string processor_name() {
-  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
-  int length = 0;
-  PMPI_Get_processor_name(name.data(), &length);
-  return name.data();
-}
-
 /// Runs on a node's first rank, given each member's rank and binding.
 SurveyedNode survey_node(std::span<const std::string> members) {
   SurveyedNode node;
@@ -61,7 +46,7 @@ SurveyedNode survey_node(std::span<const std::string> members) {
   }
   node.report.seats.resize(members.size());
   node.report.clues.host = processor_name();
-  if (!hosts_are_real) return node;
+  if (simulated) return node;
 
   node.report.clues = collect_clues(node.report.clues.host, Surroundings());
   try {
@@ -77,7 +62,8 @@ SurveyedNode survey_node(std::span<const std::string> members) {
 }  // namespace
 
 JobMap discover(MPI_Comm job, MPI_Comm node, const DiscoveryOptions& options) {
-  const std::vector<std::string> members = gather_texts(pack(std::vector{rank_in(job)}, own_binding()), node);
+  const std::vector<std::string> members =
+      gather_texts(pack(std::vector{rank_in(job)}, simulated ? Binding() : own_binding()), node);
   SurveyedNode surveyed = members.empty() ? SurveyedNode() : survey_node(members);
   host().Bcast(&surveyed.caches, sizeof surveyed.caches, MPI_BYTE, 0, node);
 

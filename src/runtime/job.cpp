@@ -23,7 +23,7 @@ int largest_tag() {
 
 std::string_view reason_to_bypass(const Settings& settings, MPI_Comm comm) {
   if (settings.disable) return "topocoll is disabled";
-  if (settings.gpu_memory ? *settings.gpu_memory : !on_all_ranks(!may_hold_gpu_memory(), comm))
+  if (settings.gpu_memory ? *settings.gpu_memory : !simulated && !on_all_ranks(!may_hold_gpu_memory(), comm))
     return "the job may hold GPU memory; set TOPOCOLL_GPU_MEMORY=no if it passes none to MPI";
   return {};
 }
@@ -58,8 +58,8 @@ Job::Job(MPI_Comm world, Settings settings)
 
 Job::Host Job::meet_neighbours() const {
   const PrivateComm node = PrivateComm::node_of(comm_);
-  Host found{discover(comm_, node, settings_.discovery), is_crowded(node), nullptr, {}};
-  if (!bypass_reason_.empty() || !settings_.shared_memory) return found;
+  Host found{discover(comm_, node, settings_.discovery), !simulated && is_crowded(node), nullptr, {}};
+  if (simulated || !bypass_reason_.empty() || !settings_.shared_memory) return found;
 
   const int rank = rank_in(comm_);
   const PrivateComm neighbours = PrivateComm::split(node, found.map.place_of(rank).node);

@@ -6,6 +6,7 @@
 #include "runtime/diagnostics.hpp"
 #include "runtime/job.hpp"
 #include "topology/input_error.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
 namespace {
@@ -84,13 +85,8 @@ int forget_communicator(MPI_Comm comm, int /*key*/, void* /*value*/, void* /*ext
   return MPI_SUCCESS;
 }
 
-int end_process(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
-  const std::unique_ptr<Process> ending(std::exchange(process, nullptr));
-  try {
-    ending->job().finish();
-  } catch (const std::exception& error) {
-    print_diagnostic(error.what());
-  }
+int end_process_with_attribute(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/) {
+  end_process();
   return MPI_SUCCESS;
 }
 
@@ -98,7 +94,7 @@ int end_process(MPI_Comm /*self*/, int /*key*/, void* /*value*/, void* /*extra*/
 /// callbacks, which may call collectives, whichever language it finalizes from.
 void end_process_at_finalize() {
   int key = MPI_KEYVAL_INVALID;
-  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_process, &key, nullptr);
+  PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_process_with_attribute, &key, nullptr);
   PMPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
   PMPI_Comm_free_keyval(&key);
 }
@@ -111,12 +107,22 @@ void start_process() {
     Settings settings = agreed_settings(MPI_COMM_WORLD);
     if (settings.disable && settings.report.empty()) return;
     process = new Process(std::move(settings));
-    end_process_at_finalize();
+    if (!simulated) end_process_at_finalize();
   } catch (const InputError& error) {
     if (rank_in(MPI_COMM_WORLD) == 0) print_diagnostic(error.what());
     host().Barrier(MPI_COMM_WORLD);
     PMPI_Finalize();
     std::exit(EXIT_FAILURE);
+  }
+}
+
+void end_process() {
+  if (!process) return;
+  const std::unique_ptr<Process> ending(std::exchange(process, nullptr));
+  try {
+    ending->job().finish();
+  } catch (const std::exception& error) {
+    print_diagnostic(error.what());
   }
 }
 

@@ -12,6 +12,9 @@ class Job;
 /// Collective over the world, right after the host's MPI_Init. A user's mistake ends all ranks, with one message.
 void start_process();
 
+/// Collective over the world. MPI_Finalize does this by itself, except in a simulation.
+void end_process();
+
 /// Null before that, after MPI_Finalize, and if there is nothing for us to do.
 Job* running_job();
 

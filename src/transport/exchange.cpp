@@ -1,5 +1,6 @@
 #include "transport/exchange.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "topology/input_error.hpp"
@@ -43,6 +44,16 @@ std::string from_first_rank(MPI_Comm comm, const std::function<std::string()>& p
   text.pop_back();
   if (outcome == failed) throw InputError(text);
   return text;
+}
+
+int host_number(MPI_Comm comm) {
+  std::map<std::string, int> number_of_name;
+  std::vector<int> numbers;
+  for (const std::string& name : gather_texts(processor_name(), comm))
+    numbers.push_back(number_of_name.emplace(name, number_of_name.size()).first->second);
+  int own = 0;
+  host().Scatter(numbers.data(), 1, MPI_INT, &own, 1, MPI_INT, 0, comm);
+  return own;
 }
 
 bool on_all_ranks(bool holds, MPI_Comm comm) {

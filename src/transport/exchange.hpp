@@ -21,6 +21,9 @@ std::string from_first_rank(MPI_Comm comm, const std::function<std::string()>& p
 
 bool on_all_ranks(bool holds, MPI_Comm comm);
 
+/// The same number on all ranks with the same processor name.
+int host_number(MPI_Comm comm);
+
 template <class Value>
 std::vector<Value> allgather_values(const Value& mine, MPI_Comm comm) {
   static_assert(std::is_trivially_copyable_v<Value>);

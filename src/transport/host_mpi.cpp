@@ -1,5 +1,7 @@
 #include "transport/host_mpi.hpp"
 
+#include <array>
+
 #include <dlfcn.h>
 
 namespace topocoll {
@@ -18,12 +20,23 @@ void* host_symbol(const char* name) {
 const HostMpi& host() {
   static const HostMpi table = [] {
     HostMpi found{};
+#ifdef SMPI_H
+#define TOPOCOLL_FIND_ENTRY(name) found.name = PMPI_##name;
+#else
 #define TOPOCOLL_FIND_ENTRY(name) found.name = reinterpret_cast<decltype(found.name)>(host_symbol("PMPI_" #name));
+#endif
     TOPOCOLL_INTERPOSED_FUNCTIONS(TOPOCOLL_FIND_ENTRY)
 #undef TOPOCOLL_FIND_ENTRY
     return found;
   }();
   return table;
+}
+
+std::string processor_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  PMPI_Get_processor_name(name.data(), &length);
+  return name.data();
 }
 
 int rank_in(MPI_Comm comm) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include <mpi.h>
 
 // clang-format off
@@ -48,6 +50,7 @@ inline void check(int code) {
   if (code != MPI_SUCCESS) throw MpiError{code};
 }
 
+std::string processor_name();
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);
 

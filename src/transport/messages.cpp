@@ -4,6 +4,7 @@
 
 #include "transport/host_mpi.hpp"
 #include "transport/host_progress.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
 
@@ -22,7 +23,10 @@ MPI_Request* Messages::new_request(int ticket) {
 
 std::span<const int> Messages::collect(bool within_progress, int& error) {
   finished_.resize(requests_.size());
-  finished_.resize(within_progress ? test_each(error) : test_some(error));
+  if (simulated)
+    finished_.resize(wait_for_one(error));
+  else
+    finished_.resize(within_progress ? test_each(error) : test_some(error));
   if (finished_.empty()) return {};
 
   constexpr int collected = -1;
@@ -47,6 +51,13 @@ int Messages::test_some(int& error) {
     if (error == MPI_SUCCESS) error = statuses_[index].MPI_ERROR;
   if (result != MPI_SUCCESS && error == MPI_SUCCESS) throw MpiError{result};
   return count;
+}
+
+int Messages::wait_for_one(int& error) {
+  MPI_Status status{};
+  const int result = PMPI_Waitany(static_cast<int>(requests_.size()), requests_.data(), finished_.data(), &status);
+  if (error == MPI_SUCCESS) error = result == MPI_SUCCESS ? status.MPI_ERROR : result;
+  return 1;
 }
 
 int Messages::test_each(int& error) {

@@ -21,7 +21,8 @@ class Messages {
   void receive(std::byte* data, std::size_t bytes, int from, int tag, int ticket);
 
   /// The tickets of the messages that have finished since the last call. The first failure among them is kept in
-  /// `error`. `within_progress` says that the host MPI's progress engine is the caller.
+  /// `error`. `within_progress` says that the host MPI's progress engine is the caller. In a simulation, where
+  /// polling is slow and distorts the times, this waits for one.
   std::span<const int> collect(bool within_progress, int& error);
 
   std::span<const int> under_way() const { return tickets_; }
@@ -30,6 +31,7 @@ class Messages {
   MPI_Request* new_request(int ticket);
   int test_some(int& error);
   int test_each(int& error);
+  int wait_for_one(int& error);
 
   MPI_Comm comm_;
   std::vector<MPI_Request> requests_;

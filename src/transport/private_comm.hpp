@@ -1,6 +1,7 @@
 #pragma once
 
-#include "transport/host_mpi.hpp"
+#include "transport/exchange.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
 
@@ -15,6 +16,8 @@ class PrivateComm {
   }
   /// The ranks that really share the caller's host.
   static PrivateComm node_of(MPI_Comm parent) {
+    // The messages of what SimGrid's Comm_split_type makes can match those of other communicators.
+    if (simulated) return split(parent, host_number(parent));
     return PrivateComm(
         [&](MPI_Comm* made) { return PMPI_Comm_split_type(parent, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, made); });
   }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "transport/host_mpi.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
 namespace {

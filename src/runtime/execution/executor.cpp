@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "transport/simulation.hpp"
+
 namespace topocoll {
 namespace {
 
@@ -44,7 +46,8 @@ Progress Executor::poll_ready_tasks() {
   bool moved = sweep(shm::Load::busy);
   if (!moved && std::ranges::any_of(running_, is_deal))
     moved = sweep(shm::Load::only_shared_work) || sweep(shm::Load::idle);
-  if (!messages_.under_way().empty()) moved |= collect_messages();
+  const bool would_hold_up_work = simulated && !running_.empty();
+  if (!messages_.under_way().empty() && !would_hold_up_work) moved |= collect_messages();
   if (unfinished_ == 0) return Progress::done;
   return moved ? Progress::some : Progress::none;
 }
