@@ -63,7 +63,7 @@ SurveyedNode survey_node(std::span<const std::string> members) {
 
 JobMap discover(MPI_Comm job, MPI_Comm node, const DiscoveryOptions& options) {
   const std::vector<std::string> members =
-      gather_texts(pack(std::vector{rank_in(job)}, simulated ? Binding() : own_binding()), node);
+      gather_texts(pack(std::vector{rank_in(job)}, simulated ? CpuBinding() : own_binding()), node);
   SurveyedNode surveyed = members.empty() ? SurveyedNode() : survey_node(members);
   host().Bcast(&surveyed.caches, sizeof surveyed.caches, MPI_BYTE, 0, node);
 

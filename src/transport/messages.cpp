@@ -7,12 +7,24 @@
 #include "transport/simulation.hpp"
 
 namespace topocoll {
+namespace {
+
+/// SimGrid lets a short message overtake a long one with the same tag, so there the tags count the messages between
+/// two ranks. It runs one call at a time.
+int next_in_sequence(int& count) {
+  constexpr int tags = 32767;
+  return count = count % tags + 1;
+}
+
+}  // namespace
 
 void Messages::send(const std::byte* data, std::size_t bytes, int to, int tag, int ticket) {
+  if (simulated) tag = next_in_sequence(sent_to_[to]);
   check(PMPI_Isend(data, static_cast<int>(bytes), MPI_BYTE, to, tag, comm_, new_request(ticket)));
 }
 
 void Messages::receive(std::byte* data, std::size_t bytes, int from, int tag, int ticket) {
+  if (simulated) tag = next_in_sequence(received_from_[from]);
   check(PMPI_Irecv(data, static_cast<int>(bytes), MPI_BYTE, from, tag, comm_, new_request(ticket)));
 }
 

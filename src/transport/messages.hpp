@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
 #include <mpi.h>
@@ -38,6 +39,7 @@ class Messages {
   std::vector<int> tickets_;
   std::vector<int> finished_;
   std::vector<MPI_Status> statuses_;
+  std::unordered_map<int, int> sent_to_, received_from_;  // in a simulation
 };
 
 }  // namespace topocoll
