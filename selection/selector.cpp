@@ -6,18 +6,12 @@
 
 #include "algorithms/candidates.hpp"
 #include "algorithms/catalogue.hpp"
+#include "algorithms/slab.hpp"
 
 namespace topocoll {
 namespace {
 
 bool must_reproduce(const Policy& policy, const Call& call) { return policy.reproducible && reduces(call.collective); }
-
-/// The part of the call that one schedule serves.
-Call first_slab(Call call) {
-  if (runs_in_slabs(call.collective))
-    call.bytes = std::min(call.bytes, std::max(slab_bytes / call.element, std::size_t{1}) * call.element);
-  return call;
-}
 
 std::string_view objection(const Policy& policy, const Request& request, const Placement& placement, const Call& call) {
   const Algorithm* algorithm = request.algorithm;

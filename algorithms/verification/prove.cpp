@@ -34,6 +34,16 @@ std::vector<std::vector<std::uint64_t>> run_counts_stage(const Attempt& attempt)
 
 }  // namespace
 
+std::size_t estimated_steps(const Attempt& attempt) {
+  const Problem& problem = attempt.problem;
+  const int rank = (problem.call.root + problem.ranks() / 2 + 1) % problem.ranks();
+  const RankBuffers& buffers = problem.buffers[rank];
+  if (attempt.algorithm.emit_counts) return problem.ranks() * (buffers.input.size() + buffers.output.size());
+  const Draft draft = draft_schedule(attempt.algorithm, attempt.parameters, attempt.placement, problem.call, rank,
+                                     layout_of(problem, rank));
+  return problem.ranks() * std::max(draft.steps.size(), draft.peers.size());
+}
+
 std::vector<Schedule> schedules_of(const Attempt& attempt) {
   const Problem& problem = attempt.problem;
   const std::vector<std::vector<std::uint64_t>> counts = run_counts_stage(attempt);

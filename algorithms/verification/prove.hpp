@@ -14,6 +14,9 @@ struct Attempt {
   Share reduces_on_arrival = Share::all;  ///< of the pairs of ranks
 };
 
+/// Of all ranks together, judged from one rank's draft; for two stages, from its number of blocks.
+std::size_t estimated_steps(const Attempt& attempt);
+
 /// The finished schedules of all ranks, as the runtime would build them. A first stage is proved and run on the way.
 std::vector<Schedule> schedules_of(const Attempt& attempt);
 

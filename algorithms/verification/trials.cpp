@@ -83,17 +83,6 @@ Parameters draw_parameters(Dice& dice, const Algorithm& algorithm, const Placeme
   return parameters;
 }
 
-/// From one rank's draft; two-stage algorithms are taken to be direct.
-std::size_t estimated_steps(const Attempt& attempt) {
-  const Problem& problem = attempt.problem;
-  const int rank = (problem.call.root + problem.ranks() / 2 + 1) % problem.ranks();
-  const RankBuffers& buffers = problem.buffers[rank];
-  if (attempt.algorithm.emit_counts) return problem.ranks() * (buffers.input.size() + buffers.output.size());
-  const Draft draft = draft_schedule(attempt.algorithm, attempt.parameters, attempt.placement, problem.call, rank,
-                                     {buffers.input, buffers.output, {}});
-  return problem.ranks() * std::max(draft.steps.size(), draft.peers.size());
-}
-
 std::string describe_trial(const Attempt& attempt, const ProblemShape& shape, unsigned seed) {
   const auto words = [](Share share) { return std::array{"no", "some", "all"}[static_cast<std::size_t>(share)]; };
   const Lineup& lineup = attempt.placement.by_place();

@@ -7,14 +7,15 @@ namespace topocoll::cli {
 // Each subcommand's file includes this one and defines `Command NAME_command()`.
 Command run_command();
 Command topology_command();
+Command algorithms_command();
+Command verify_command();
+Command explain_command();
 Command bench_command();
 
 inline std::vector<Command> all_commands() {
   return {
       // in the order of --help
-      run_command(),
-      topology_command(),
-      bench_command(),
+      run_command(), topology_command(), algorithms_command(), verify_command(), explain_command(), bench_command(),
   };
 }
 

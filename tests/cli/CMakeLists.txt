@@ -16,3 +16,7 @@ endif()
 if(other_mpicc)
   topocoll_job_test(cli.run_refuses_another_mpi tool run_refuses_another_mpi ${other_mpicc})
 endif()
+
+foreach(name algorithms_lists verify_proves explain_ranks explain_draws explain_refusals)
+  topocoll_job_test(cli.${name} schedules ${name})
+endforeach()

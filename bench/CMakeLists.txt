@@ -1,0 +1,2 @@
+add_executable(bench_schedules schedules.cpp)
+target_link_libraries(bench_schedules PRIVATE topocoll_selection)
