@@ -69,6 +69,12 @@ bool host_tolerates(const Arguments& arguments, const Caller& caller, bool alias
     return own_block_is_apart || try_alone(collective, both, both, arguments.op, caller.private_self) == MPI_SUCCESS;
   }
 
+  if (collective == bcast) {
+    // MPICH looks at the datatype only if there are elements. A lone rank's broadcast leaves them alone.
+    const TrialBuffer buffer{const_cast<void*>(receive.address), receive.count > 0, receive.type};
+    return try_alone(bcast, buffer, buffer, arguments.op, caller.private_self) == MPI_SUCCESS;
+  }
+
   const bool is_root = caller.rank == arguments.root;
   const bool sends = send.address != MPI_IN_PLACE && (is_root || (collective != scatter && collective != scatterv));
   const bool receives = receive.address != MPI_IN_PLACE && (is_root || (collective != gather && collective != gatherv));

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace topocoll {
@@ -107,8 +108,8 @@ void SharedHeap::after_fork(bool in_child) {
   for (auto& [start, block] : blocks_) {
     if (!in_child)
       block.snapshot.reset();
-    else if (block.snapshot)
-      mremap(block.snapshot.release(), block.size(), block.size(), MREMAP_MAYMOVE | MREMAP_FIXED, start);
+    else if (block.snapshot)  // UCX replaces mremap() by a hook that drops the target address
+      syscall(SYS_mremap, block.snapshot.release(), block.size(), block.size(), MREMAP_MAYMOVE | MREMAP_FIXED, start);
     else if (!inherited_)
       mprotect(block.mapping.get(), block.size(), PROT_READ);
   }
