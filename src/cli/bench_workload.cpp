@@ -106,7 +106,8 @@ bool Workload::out_holds(long first, long count, const Values& values) {
 
 void Workload::prepare(int iteration) {
   iteration_ = iteration;
-  root_ = iteration % size_;
+  // MPICH 4.0 crashes in a long reduce in place at any other root than 0.
+  root_ = cell_.collective == reduce && cell_.variation.in_place ? 0 : iteration % size_;
   if (cell_.variation.changing_sizes) set_block(full_block_ - iteration * 7919L % (full_block_ / 2 + 1));
 
   const Collective collective = cell_.collective;

@@ -47,13 +47,15 @@ cases(truncation truncated_message JOBS one_host:2 scattered:2)
 cases(beside_the_host intercommunicator collective_file_access collective_while_freeing
   EXPECT partly_served JOBS one_host:2 ragged:3)
 
-# Only Open MPI 4 and 5 are sure to advance our schedules while the program is in another call.
-if(NOT host_is_open_mpi)
-  set(nonblocking_expectation EXPECT partly_served)
+# Only Open MPI is sure to advance our schedules while the program is in another call. MPICH serves non-blocking calls itself.
+set(nonblocking_cases --form=1 few_elements nonblocking_advances_in_a_receive overlapping_calls datatype_freed_early)
+if(host_is_open_mpi)
+  cases(nonblocking ${nonblocking_cases} sample JOBS one_host:2 ragged:5)
+  cases(random --seconds=4 random JOBS one_host:2 one_host:5 ragged:7 scattered:4)
+else()
+  cases(nonblocking ${nonblocking_cases} EXPECT partly_served JOBS one_host:2)
+  cases(random --seconds=4 --derived-in-nonblocking=0 random EXPECT partly_served JOBS one_host:2)
 endif()
-cases(nonblocking --form=1 sample few_elements nonblocking_advances_in_a_receive overlapping_calls datatype_freed_early
-  ${nonblocking_expectation} JOBS one_host:2 JOBS_IF_YIELDING ragged:5)
-cases(random --seed=1 --seconds=4 random ${nonblocking_expectation} JOBS one_host:2 JOBS_IF_YIELDING one_host:5 ragged:7 scattered:4)
 
 if(MPI_CXX_VERSION VERSION_GREATER_EQUAL 4)
   cases(large_counts --form=2 sample few_elements JOBS one_host:2)
@@ -64,12 +66,10 @@ endif()
 
 scenario(report every_collective_is_reported ragged:3)
 if(host_is_open_mpi)
-  foreach(job one_host:4 ragged:7 scattered:6)
-    scenario(every_algorithm.${job} every_algorithm ${job})
-  endforeach()
+  scenario(every_algorithm every_algorithm one_host:4 ragged:7 scattered:6)
   scenario(reproducible reproducible)
 else()
-  scenario(every_algorithm.one_host:2 every_algorithm one_host:2)
+  scenario(every_algorithm every_algorithm one_host:2 ragged:4)
 endif()
 foreach(name handed_to_the_host ranks_differ scarce_resources killed_rank two_jobs_at_once invalid_arguments
     bad_settings checking_mode watchdog other_tool exported_names)

@@ -50,6 +50,9 @@ void print_outcomes(const char* mistake, const Arguments& a) {
   print("alltoall", MPI_Alltoall(a.in, a.count, a.type, a.out, a.count, a.type, a.comm));
   print("alltoallv", MPI_Alltoallv(a.in, n, at, a.type, a.out, n, at, a.type, a.comm));
   print("alltoallw", MPI_Alltoallw(a.in, n, at, types.data(), a.out, n, at, types.data(), a.comm));
+#ifdef MPICH
+  if (a.count < 0) return;  // MPICH 4.0 does not check a reduction's count, and writes far and wide
+#endif
   print("reduce", MPI_Reduce(a.in, a.out, a.count, a.type, a.op, a.root, a.comm));
   print("allreduce", MPI_Allreduce(a.in, a.out, a.count, a.type, a.op, a.comm));
   print("reduce_scatter_block", MPI_Reduce_scatter_block(a.in, a.out, a.count, a.type, a.op, a.comm));
@@ -75,7 +78,6 @@ void print_errors() {
   print_outcomes("null communicator", {MPI_COMM_NULL, in, out});
   print_outcomes("negative count", {.comm = subject, .in = in, .out = out, .count = -1});
   print_outcomes("null datatype", {.comm = subject, .in = in, .out = out, .type = MPI_DATATYPE_NULL});
-  print_outcomes("uncommitted datatype", {.comm = subject, .in = in, .out = out, .type = uncommitted});
   print_outcomes("null operator", {.comm = subject, .in = in, .out = out, .op = MPI_OP_NULL});
   print_outcomes("bitwise and of doubles", {.comm = subject, .in = in, .out = out, .op = MPI_BAND});
   print_outcomes("MAXLOC of doubles", {.comm = subject, .in = in, .out = out, .op = MPI_MAXLOC});
@@ -83,7 +85,10 @@ void print_errors() {
   print_outcomes("negative root", {.comm = subject, .in = in, .out = out, .root = -7});
   print_outcomes("nothing, to a bad root", {.comm = subject, .in = in, .out = out, .count = 0, .root = size_of()});
   // Only a root sees these, and would leave the others waiting.
-  if (size_of() == 1) print_outcomes("in place on both sides", {subject, MPI_IN_PLACE, MPI_IN_PLACE});
+  if (size_of() == 1) {
+    print_outcomes("uncommitted datatype", {.comm = subject, .in = in, .out = out, .type = uncommitted});
+    print_outcomes("in place on both sides", {subject, MPI_IN_PLACE, MPI_IN_PLACE});
+  }
   print_outcomes("no mistake again", {subject, in, out});
 }
 

@@ -65,7 +65,8 @@ class RandomProgram {
     trial.form = form;
     trial.op = static_cast<Operator>(common_.below(3));
     trial.seed = common_.below(1'000'000);
-    trial.derived = common_.one_in(3) && trial.op != Operator::sum;
+    trial.derived =
+        common_.one_in(3) && trial.op != Operator::sum && (form != Form::nonblocking || derived_in_nonblocking_);
     const std::size_t common_layout = common_.below(layouts().size());
     if (trial.derived) {
       trial.units /= common_words;
@@ -114,6 +115,8 @@ class RandomProgram {
     comms_.erase(comm);
   }
 
+  // MPICH 4.0, which serves its non-blocking calls itself, gets some wrong with derived datatypes.
+  bool derived_in_nonblocking_ = option("derived-in-nonblocking", 1);
   Dice common_, own_;
   std::vector<MPI_Comm> comms_{MPI_COMM_WORLD};
   std::deque<Attempt> pending_;
