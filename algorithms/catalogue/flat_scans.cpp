@@ -23,10 +23,12 @@ void pass_prefix_on(Builder& b, const Task& task, Slice in, Slice out) {
   const bool is_last = task.rank + 1 == task.size();
   Slice through = in;
   if (task.rank > 0 && is_inclusive(task)) {
-    b.reduce(through = out, from(task.rank - 1), in);
+    through = out;
+    b.reduce(out, from(task.rank - 1), in);
   } else if (task.rank > 0) {
     b.recv(task.rank - 1, out);
-    if (!is_last) b.reduce(through = b.scratch(in.size), out, in);
+    through = b.scratch(is_last ? 0 : in.size);
+    b.reduce(through, out, in);
   }
   b.next_round();
   if (!is_last) b.send(task.rank + 1, through);
@@ -80,7 +82,7 @@ Entries flat_scans_entries() {
          serving({scan, exscan}, {.name = "chain",
                                   .summary = "Segments of the running sum pass from each rank to the next.",
                                   .source = "Classic",
-                                  .rounds = "p + s − 2, with an arrival and a departure in each",
+                                  .rounds = "p − 1 for each segment, and the segments overlap",
                                   .bytes = "n",
                                   .parameters = {Parameter::segments, Parameter::window},
                                   .cost = chain_scan_cost,

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cmath>
+#include <complex>
 #include <map>
 #include <numbers>
 
@@ -10,14 +10,17 @@
 #include "topology/views/dot.hpp"
 #include "topology/views/view.hpp"
 
-// One ring of the machine for each round, with that round's messages as chords. Lengths are in inches.
+// One ring of the machine for each round, with that round's messages as chords. Lengths are in points.
 namespace topocoll::cli {
 namespace {
 
 constexpr int most_dots = 48;
 constexpr int most_panels = 12;
 constexpr int panels_in_row = 4;
+constexpr double dot_radius = 9;
 constexpr std::array group_colours{"#a6cee3", "#b2df8a", "#fdbf6f", "#cab2d6", "#fb9a99", "#ffff99", "#d9d9d9"};
+
+using Point = std::complex<double>;
 
 struct Reach {
   const char* words;
@@ -63,7 +66,8 @@ struct Ring {
     turns += gap + 1;
   }
 
-  double radius() const { return std::max(1.1, 0.3 * turns / (2 * std::numbers::pi)); }
+  double radius() const { return std::max(80.0, 1.2 * dot_radius * turns / std::numbers::pi); }
+  Point offset_of(int dot) const { return std::polar(radius(), std::numbers::pi * (0.5 - 2 * dots[dot].turn / turns)); }
 };
 
 struct Panel {
@@ -86,34 +90,50 @@ std::vector<Panel> panels_of(const Execution& execution, const Ring& ring) {
       const std::size_t bytes = step_at(execution.schedules(), send).bytes();
       const std::pair ends(ring.dot_of_rank[send.rank], ring.dot_of_rank[arrival.rank]);
       panel.total.add(bytes);
-      if (ends.first != ends.second) panel.chords[ends] += bytes;
+      panel.chords[ends] += bytes;
     }
   return panels;
 }
 
+std::string coordinates(Point point) { return fmt::format("{:.1f},{:.1f}", point.real(), point.imag()); }
+
+/// A curve between two dots, given from the centre. It bends inwards, so that neighbours' messages stay visible.
+std::string chord_between(Point from, Point to, Point centre) {
+  constexpr double arrow_length = 4.5;
+  const double radius = std::abs(from);
+  const double depth = dot_radius + 14 + std::abs(to - from) / 4;
+  const auto inside = [&](Point dot, double by) { return coordinates(centre + dot * (1 - by / radius)); };
+  return fmt::format("e,{} {} {} {} {}", inside(to, dot_radius), inside(from, dot_radius), inside(from, depth),
+                     inside(to, depth), inside(to, dot_radius + arrow_length));
+}
+
 std::string panel_as_dot(const Panel& panel, int index, const Ring& ring, std::size_t widest) {
-  const double pitch = 2 * ring.radius() + 1;
+  const double pitch = 2 * ring.radius() + 80;
   const int row = index / panels_in_row;
-  const double x = index % panels_in_row * pitch;
-  const double y = -row * (pitch + 0.3);
+  const Point centre(index % panels_in_row * pitch, -row * pitch);
   const std::string rounds = panel.last_round > panel.first_round
                                  ? fmt::format("rounds {} to {}", panel.first_round, panel.last_round)
                                  : fmt::format("round {}", panel.first_round);
   std::string text = fmt::format(
-      "title{} [shape=plain, style=\"\", fixedsize=false, fontsize=12, pos=\"{:.2f},{:.2f}!\", "
-      "label=<<b>{}</b>: {}, {}>];\n",
-      index, x, y + ring.radius() + 0.4, rounds, counted(panel.total.messages, "message"),
+      "title{} [shape=plain, style=\"\", fixedsize=false, fontsize=12, pos=\"{}\", label=<<b>{}</b>: {}, {}>];\n",
+      index, coordinates(centre + Point(0, ring.radius() + 28)), rounds, counted(panel.total.messages, "message"),
       about_bytes(panel.total.bytes));
-  for (int number = 0; const Dot& dot : ring.dots) {
-    const double angle = 2 * std::numbers::pi * dot.turn / ring.turns;
-    text += fmt::format("p{}_{} [pos=\"{:.2f},{:.2f}!\", fillcolor=\"{}\", label=<{}>];\n", index, number++,
-                        x + ring.radius() * std::sin(angle), y + ring.radius() * std::cos(angle),
-                        group_colours[dot.place.group % group_colours.size()], dot_text(dot.label, 6));
+  for (int number = 0; number < std::ssize(ring.dots); ++number) {
+    const Dot& dot = ring.dots[number];
+    const bool is_busy_within = panel.chords.contains({number, number});
+    text +=
+        fmt::format("p{}_{} [pos=\"{}\", fillcolor=\"{}\", penwidth={}, label=<{}>];\n", index, number,
+                    coordinates(centre + ring.offset_of(number)), group_colours[dot.place.group % group_colours.size()],
+                    is_busy_within ? 2.2 : 0.4, dot_text(dot.label, 6));
   }
-  for (const auto& [ends, bytes] : panel.chords)
-    text += fmt::format("p{0}_{1} -> p{0}_{2} [color=\"{3}b0\", penwidth={4:.1f}];\n", index, ends.first, ends.second,
-                        reach_between(ring.dots[ends.first].place, ring.dots[ends.second].place).colour,
-                        0.6 + 1.6 * static_cast<double>(bytes) / static_cast<double>(widest));
+  for (const auto& [ends, bytes] : panel.chords) {
+    const auto [from, to] = ends;
+    if (from == to) continue;
+    text += fmt::format("p{0}_{1} -> p{0}_{2} [pos=\"{3}\", color=\"{4}b0\", penwidth={5:.1f}];\n", index, from, to,
+                        chord_between(ring.offset_of(from), ring.offset_of(to), centre),
+                        reach_between(ring.dots[from].place, ring.dots[to].place).colour,
+                        0.5 + static_cast<double>(bytes) / static_cast<double>(widest));
+  }
   return text;
 }
 
@@ -129,16 +149,18 @@ std::string explanation_as_dot(const Explanation& explanation, const JobMap::Des
   const std::vector<Panel> panels = panels_of(Execution(*schedules), ring);
   std::size_t widest = 1;
   for (const Panel& panel : panels)
-    for (const auto& [ends, bytes] : panel.chords) widest = std::max(widest, bytes);
-  std::string legend = fmt::format("Circles are {}s, coloured by group. Messages:", ring.unit);
+    for (const auto& [ends, bytes] : panel.chords)
+      if (ends.first != ends.second) widest = std::max(widest, bytes);
+  std::string legend = fmt::format("Circles are {}s, coloured by group{}. Messages:", ring.unit,
+                                   ring.unit == "rank" ? "" : ", and bold with messages inside");
   for (const Reach& reach : reaches) legend += fmt::format("  <font color=\"{}\">{}</font>", reach.colour, reach.words);
 
   std::string text = fmt::format(
       "// topocoll schedule picture, format 1\n"
       "digraph schedule {{\n"
-      "graph [layout=neato, outputorder=edgesfirst, fontname=Helvetica, fontsize=14, labelloc=t, pad=0.3,\n"
-      "       label=<<b>{}</b><br/>{}<br/><font point-size=\"11\">{}</font><br/> >];\n"
-      "node [fontname=Helvetica, fontsize=8, shape=circle, style=filled, fixedsize=true, width=0.24, penwidth=0.4];\n"
+      "graph [layout=nop2, outputorder=edgesfirst, fontname=Helvetica, fontsize=14, labelloc=t, pad=0.3,\n"
+      "       label=<<b>{}</b>, by {}<br/> <br/><font point-size=\"11\">{}</font><br/> >];\n"
+      "node [fontname=Helvetica, fontsize=8, shape=circle, style=filled, fixedsize=true, width=0.25];\n"
       "edge [arrowsize=0.45];\n",
       describe_call(explanation), describe_candidate(*chosen), legend);
   for (int index = 0; const Panel& panel : panels) text += panel_as_dot(panel, index++, ring, widest);
