@@ -145,6 +145,12 @@ TEST_CASE("scratch is reused only once there is much of it") {
   CHECK(scratch_for(1000) == 8 * cell);
 }
 
+TEST_CASE("idle pieces of scratch join to make room for a larger one") {
+  Builder b;
+  for (std::size_t size = 1; size <= 12; ++size, b.next_round()) b.recv(1, b.scratch(size * cell));
+  CHECK(finish(std::move(b).take(), {}).scratch_bytes == 12 * cell);
+}
+
 TEST_CASE("many steps after many others need few links") {
   Builder b;
   for (int peer = 1; peer <= 100; ++peer) b.await(peer);
