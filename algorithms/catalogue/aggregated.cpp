@@ -56,11 +56,13 @@ Cost aggregated_cost(const Scenario& scenario, const Pricing& pricing, const Tea
   for (double& messages : haul.shared) messages /= team * drop;
   haul.between_groups /= team * drop;
   const int drops = std::min(teams.count * teams.shares, ranks);
-  haul.sends = (drops + teams.smallest - 1) / teams.smallest - (teams.smallest == 1 ? 1 : 0);
-  haul.arrivals = (teams.count - 1) / std::max(teams.smallest / teams.shares, 1) + (drop > 1 ? 1 : 0);
+  const int most_sends = (drops + teams.smallest - 1) / teams.smallest - (teams.smallest == 1 ? 1 : 0);
+  const int most_arrivals = (teams.count - 1) / std::max(teams.smallest / teams.shares, 1) + (drop > 1 ? 1 : 0);
   Cost cost = among(team, block * ranks) + ranks * pricing.copy(block) + among(drop, block * ranks);
   if (teams.count > 1) {
     Volley of_smallest = haul;
+    of_smallest.sends = most_sends;
+    of_smallest.arrivals = most_arrivals;
     of_smallest.bytes = block * teams.smallest * drop;
     haul.sends = haul.arrivals = 1.0 * (ranks - team) / team / drop;
     cost += slower(pricing.round(haul), pricing.round(of_smallest));

@@ -37,7 +37,7 @@ void nested_barrier(Builder& b, const Nesting& nesting, int rank, int top_radix)
   const std::span<const Split> splits = splits_led_into(all, nesting.position_of(rank));
   const bool disseminates = top_radix != 0 && !all.empty() && splits.size() == all.size();
   const std::span<const Split> tree = splits.subspan(disseminates ? 1 : 0);
-  for (auto split = tree.rbegin(); split != tree.rend(); ++split) arrive(b, last_of_each_part(nesting, *split));
+  for (std::size_t depth = tree.size(); depth-- > 0;) arrive(b, last_of_each_part(nesting, tree[depth]));
   if (disseminates) disseminate(b, last_of_each_part(nesting, all.front()), top_radix);
   for (const Split& split : tree) release(b, last_of_each_part(nesting, split));
 }

@@ -29,9 +29,8 @@ void direct_gather(Builder& b, const Task& task) {
 Cost direct_scatter_cost(const Scenario& scenario, const Pricing& pricing) {
   const Nesting nesting(scenario);
   const double block = priced_block(scenario);
-  Volley volley = nesting.fan_out(nesting.stage(scenario.size(), scenario.size()), block);
-  if (gathers(scenario)) std::swap(volley.sends, volley.arrivals);
-  return pricing.round(volley) + pricing.copy(block);
+  const Volley volley = nesting.fan_out(nesting.stage(scenario.size(), scenario.size()), block);
+  return scatter_or_gather_round(scenario, pricing, volley) + pricing.copy(block);
 }
 
 }  // namespace

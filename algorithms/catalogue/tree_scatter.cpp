@@ -71,6 +71,7 @@ std::vector<Keeping> relayed_blocks(const Task& task, const Nesting& nesting, co
   if (has_common_size(task.call.collective) && nesting.in_rank_order()) return {{0, {buffer, 0, task.call.bytes}}};
   const Blocks by_rank = blocks_in(buffer, task);
   std::vector<Keeping> keepings;
+  keepings.reserve(task.size());
   for (int position = 0; position < task.size(); ++position)
     keepings.push_back({blocks[position].offset, by_rank[nesting.rank_at(position)].part(0, blocks[position].size)});
   return keepings;
@@ -113,8 +114,7 @@ Cost tree_scatter_cost(const Scenario& scenario, const Pricing& pricing) {
     Volley volley = nesting.fan_out(stage, block * stage.part);
     // Only the largest part is that long.
     volley.bytes = std::max(block * (stage.size - stage.smallest) / (stage.parts - 1), volley.bytes / 2);
-    if (gathers(scenario)) std::swap(volley.sends, volley.arrivals);
-    cost += pricing.round(volley);
+    cost += scatter_or_gather_round(scenario, pricing, volley);
     if (stage.size == scenario.size()) continue;
     cost += pricing.copy(block);
     volley.bytes = 1.0 * count_bytes * stage.part;

@@ -89,8 +89,8 @@ class Shipper {
                  [&](int mate) { courier_.send(rank_at(mate), parcels_of(by_rank, (plan_.*columns_of)(mate))); });
     for_each_row(grid, true, [&](int mate) {
       const Blocks row(rows[mate - grid.rows.first], size_of(grid.columns));
-      Parcels cells;
-      for (int column = 0; column < row.count(); ++column) cells.push_back(row[column]);
+      Parcels cells(row.count());
+      for (int column = 0; column < row.count(); ++column) cells[column] = row[column];
       courier_.receive_into(rank_at(mate), cells);
     });
   }
@@ -134,6 +134,7 @@ class Shipper {
       around(inbound_.rows, 0, [&](int member) {
         around(plan_.team(team), 0, [&](int sender) { cells.push_back(inbound_.at(member, sender)); });
       });
+      sizes.reserve(cells.size());
       for (const std::size_t cell : cells) sizes.push_back(relayed_size(outbound_.cells() + cell));
       const Parcels parcels = courier_.receive(carrier, sizes);
       for (std::size_t n = 0; n < cells.size(); ++n) received[cells[n]] = parcels[n];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "algorithms/algorithm.hpp"
 #include "algorithms/compose/blocks.hpp"
 
@@ -34,6 +36,20 @@ inline bool is_relayed(const Scenario& scenario, std::size_t block) {
 /// The bytes of a block, for cost formulas. Long blocks of unknown size cost the same in every algorithm.
 inline double priced_block(const Scenario& scenario) {
   return has_common_size(scenario.call.collective) ? scenario.bytes() / scenario.size() : longest_relayed_block / 16.0;
+}
+
+/// One round of a scatter, or its reversal. Messages that share the link to one rank all end together, so that rank's
+/// work on each of them comes after the transfer, not during it.
+inline Cost scatter_or_gather_round(const Scenario& scenario, const Pricing& pricing, Volley volley) {
+  if (!gathers(scenario)) return pricing.round(volley);
+  std::swap(volley.sends, volley.arrivals);
+  if (volley.level <= Level::node || volley.arrivals <= 1) return pricing.round(volley);
+  const double messages = std::exchange(volley.arrivals, 1);
+  volley.bytes *= messages;
+  volley.between_groups /= messages;
+  for (double& load : volley.shared) load /= messages;
+  const auto empty = [&](double arrivals) { return pricing.round({.level = volley.level, .arrivals = arrivals}); };
+  return pricing.round(volley) + empty(messages) + -1 * empty(1);
 }
 
 /// A schedule that depends on others' counts is built anew in every call, which takes far longer than running a step.

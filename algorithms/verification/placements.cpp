@@ -16,6 +16,7 @@ constexpr std::array levels_outwards{&Place::cache, &Place::numa,           &Pla
 template <class Key>
 void reorder(std::vector<Place>& places, Key key_of) {
   std::vector<std::pair<std::uint64_t, int>> keyed;
+  keyed.reserve(places.size());
   for (int rank = 0; rank < std::ssize(places); ++rank) keyed.emplace_back(key_of(places[rank], rank), rank);
   std::sort(keyed.begin(), keyed.end());
   const std::vector<Place> before = places;

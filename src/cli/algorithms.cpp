@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -64,8 +65,8 @@ void print_algorithms_as_json(std::span<const Collective> collectives) {
 int list_algorithms(const AlgorithmsOptions& options) {
   if (options.markdown && (options.json || !options.collective.empty()))
     throw InputError("--markdown prints the whole catalogue, and goes with no other argument");
-  std::vector<Collective> collectives;
-  for (const std::string_view name : collective_names) collectives.push_back(parse_collective(name));
+  std::vector<Collective> collectives(collective_names.size());
+  std::ranges::transform(collective_names, collectives.begin(), parse_collective);
   if (!options.collective.empty()) collectives = {parse_collective(options.collective)};
   if (options.markdown)
     fmt::print("{}", catalogue_page());

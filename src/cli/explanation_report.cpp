@@ -1,3 +1,6 @@
+#include <bit>
+#include <cmath>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -71,9 +74,8 @@ std::string describe_candidate(const Ranking::Priced& candidate) {
 
 std::string about_bytes(std::size_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  auto amount = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  const int unit = static_cast<int>(std::bit_width(bytes | 1) - 1) / 10;
+  const double amount = std::ldexp(static_cast<double>(bytes), -10 * unit);
   return fmt::format("{:.{}f} {}", amount, unit == 0 || amount >= 100 ? 0 : 1, units[unit]);
 }
 

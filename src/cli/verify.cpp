@@ -86,7 +86,7 @@ std::vector<Request> requests_for(const VerifyOptions& options) {
 
 std::string verdict_in_words(const Verdict& verdict) {
   if (!verdict.flaw.empty()) return "FLAWED: " + verdict.flaw;
-  const std::string proved = fmt::format("proved in {} trials", verdict.proved);
+  std::string proved = fmt::format("proved in {} trials", verdict.proved);
   if (verdict.skipped == 0) return proved;
   return fmt::format("{}; skipped {} that it does not apply to or that are too long", proved, verdict.skipped);
 }

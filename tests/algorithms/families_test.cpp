@@ -59,22 +59,22 @@ TEST_CASE("logarithmic algorithms take the rounds that their radix promises") {
 TEST_CASE("barriers send the messages that they should") {
   CHECK(traffic_of(barrier, "flat", {}, regular_placement(9, 9, 1)).rounds == 1);
   const Traffic tree = traffic_of(barrier, "tree", {.levels = Levels::group, .radix = 3}, unequal_nodes());
-  CHECK(tree.total.messages == 2 * 25);
-  CHECK(tree.between_groups().messages == 2 * 2);
+  CHECK(tree.total.messages == 2UL * 25);
+  CHECK(tree.between_groups().messages == 2UL * 2);
   CHECK(between_nodes(traffic_of(barrier, "hierarchical", {.levels = Levels::node, .radix = 2}, unequal_nodes())) ==
-        8 * 3);
+        8UL * 3);
 }
 
 TEST_CASE("aggregated alltoalls send few messages, and each block between groups once") {
   const Traffic direct = traffic_of(alltoall, "direct", {}, unequal_nodes());
-  CHECK(direct.total.messages == 26 * 25);
+  CHECK(direct.total.messages == 26UL * 25);
   CHECK(direct.sent.bytes == 25 * block);
   CHECK(traffic_of(alltoall, "bruck", {.radix = 2}, one_a_node(16)).sent.bytes == block * 4 * 8);
 
   for (const Collective collective : {alltoall, alltoallv}) {
     const Traffic by_node = traffic_of(collective, "node_aggregated", {}, unequal_nodes());
     CHECK(by_node.rounds == 3);
-    CHECK(between_nodes(by_node) == 8 * 7);
+    CHECK(between_nodes(by_node) == 8UL * 7);
     CHECK(by_node.between_groups().bytes == direct.between_groups().bytes);
     CHECK(traffic_of(collective, "group_aggregated", {}, unequal_nodes()).between_groups().bytes ==
           direct.between_groups().bytes);

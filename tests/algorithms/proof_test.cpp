@@ -33,8 +33,7 @@ std::vector<int> counts_from(int first, int last) {
 }
 
 TEST_CASE("every algorithm is right on up to 12 ranks, in many trials", "[proof]") {
-  prove_catalogue(
-      [](const Algorithm&) { return Trials{.ranks = counts_from(1, 12), .seeds = 8, .most_steps = 3000}; });
+  prove_catalogue([](const Algorithm&) { return Trials{.ranks = counts_from(1, 12), .seeds = 8, .most_steps = 3000}; });
 }
 
 TEST_CASE("every algorithm is right on 13 to 64 ranks", "[proof]") {
@@ -56,7 +55,7 @@ TEST_CASE("the logarithmic exchanges of blocks are right on 2,000 ranks", "[proo
     return prove(*find_algorithm(collective, name), {.levels = Levels::group, .radix = 2}, problem).traffic;
   };
   CHECK(prove_on_2000(Collective::reduce_scatter_block, "recursive_halving").rounds <= 12);
-  CHECK(prove_on_2000(Collective::allgather, "recursive_doubling").received.bytes == 1999 * 24);
+  CHECK(prove_on_2000(Collective::allgather, "recursive_doubling").received.bytes == 1999UL * 24);
 }
 
 TEST_CASE("trials find a wrong algorithm, and say how to repeat the trial") {

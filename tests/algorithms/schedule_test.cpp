@@ -122,9 +122,9 @@ std::vector<Action> actions_of(const Schedule& schedule) {
 
 TEST_CASE("in place, an exchange is staged and the copy of a rank's own block vanishes") {
   const auto exchange = [](Builder& b, int rank) {
-    b.send(1 - rank, in(8 * (1 - rank)));
-    b.recv(1 - rank, out(8 * (1 - rank)));
-    b.copy(out(8 * rank), in(8 * rank));
+    b.send(1 - rank, in(8UL * (1 - rank)));
+    b.recv(1 - rank, out(8UL * (1 - rank)));
+    b.copy(out(8UL * rank), in(8UL * rank));
   };
   for (const Share share : {Share::none, Share::all}) {
     const Problem problem = problem_of({.collective = Collective::alltoall, .in_place = share}, 2);
@@ -148,7 +148,8 @@ TEST_CASE("scratch is reused only once there is much of it") {
 TEST_CASE("idle pieces of scratch join to make room for a larger one") {
   Builder b;
   for (std::size_t size = 1; size <= 12; ++size, b.next_round()) b.recv(1, b.scratch(size * cell));
-  CHECK(finish(std::move(b).take(), {}).scratch_bytes == 12 * cell);
+  const Schedule schedule = finish(std::move(b).take(), {});
+  CHECK(schedule.scratch_bytes == 12 * cell);
 }
 
 TEST_CASE("many steps after many others need few links") {
@@ -156,7 +157,8 @@ TEST_CASE("many steps after many others need few links") {
   for (int peer = 1; peer <= 100; ++peer) b.await(peer);
   b.after(b.rounds_since(0));
   for (int peer = 1; peer <= 100; ++peer) b.signal(peer);
-  CHECK(finish(std::move(b).take(), {}).prerequisites.size() == 200);
+  const Schedule schedule = finish(std::move(b).take(), {});
+  CHECK(schedule.prerequisites.size() == 200);
 }
 
 TEST_CASE("a slice map holds what an array would") {
