@@ -1,1 +1,1 @@
-topocoll_layer(selection topocoll_algorithms fmt::fmt)
+topocoll_layer(selection topocoll_algorithms fmt::fmt PkgConfig::toml)

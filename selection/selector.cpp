@@ -57,9 +57,10 @@ Ranking rank_candidates(const Policy& policy, const Placement& placement, const 
   return ranking;
 }
 
-Choice choose(const Policy& policy, const Placement& placement, const Call& call) {
+Choice choose_as_asked(const Policy& policy, const Placement& placement, const Call& call,
+                       const std::optional<Request>& request) {
   std::string note;
-  if (const auto& request = policy.forced[static_cast<std::size_t>(call.collective)]) {
+  if (request) {
     const std::string_view reason = objection(policy, *request, placement, call);
     if (reason.empty() && !request->algorithm) return {.note = "native was asked for"};
     if (reason.empty()) return {request->algorithm, cheapest(policy, *request, placement, call).parameters};

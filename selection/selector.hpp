@@ -8,16 +8,9 @@
 
 #include "algorithms/algorithm.hpp"
 #include "selection/model.hpp"
+#include "selection/rules.hpp"
 
 namespace topocoll {
-
-/// An algorithm that a user asks for. The selector picks the parameters that are left unset.
-struct Request {
-  const Algorithm* algorithm = nullptr;  ///< null for `native`
-  Parameters parameters{};
-
-  bool operator==(const Request&) const = default;
-};
 
 /// All that decides a choice, besides the call and the placement. Every rank has the same.
 struct Policy {
@@ -25,6 +18,9 @@ struct Policy {
   std::array<std::optional<Request>, collective_names.size()> forced{};  ///< by collective
   /// Reductions get the same bits on every placement of the same ranks.
   bool reproducible = false;
+  std::vector<Rule> rules{};  ///< the first that matches decides, unless an algorithm is forced
+
+  const std::optional<Request>& forced_for(Collective which) const { return forced[static_cast<std::size_t>(which)]; }
 };
 
 /// Reads "binomial:radix=4" or "native". This and the next two throw InputError; callers add where the text stands.
@@ -36,11 +32,17 @@ void force_algorithms(Policy& policy, std::string_view text);
 struct Choice {
   const Algorithm* algorithm = nullptr;  ///< null for `native`
   Parameters parameters{};
-  std::string note{};  ///< why it is `native`, or why the forced algorithm was passed over
+  std::string note{};          ///< why it is `native`, or why what was asked for was passed over
+  const Rule* rule = nullptr;  ///< that the call matched
 };
 
-/// The forced algorithm if it applies, or else the cheapest. The result is the same on every rank and CPU.
+/// What is forced or a rule asks for if it applies, or else the cheapest. It is the same on every rank and CPU.
 Choice choose(const Policy& policy, const Placement& placement, const Call& call);
+/// The same, given the `deciding_rule`.
+Choice choose(const Policy& policy, const Placement& placement, const Call& call, const Rule* rule);
+/// The same, with this request or none in place of all that the policy asks for.
+Choice choose_as_asked(const Policy& policy, const Placement& placement, const Call& call,
+                       const std::optional<Request>& request);
 
 struct Ranking {
   struct Priced {

@@ -1,81 +1,84 @@
 #include "selection/settings.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 #include <cstdlib>
+#include <filesystem>
 
 #include <fmt/core.h>
 
+#include "selection/config/config_file.hpp"
+#include "selection/config/keys.hpp"
 #include "topology/input_error.hpp"
+#include "topology/packing.hpp"
 #include "topology/spelling.hpp"
 
 namespace topocoll {
 namespace {
 
-bool parse_switch(std::string_view text) {
-  static constexpr auto words = std::to_array<std::string_view>({"0", "1", "no", "yes", "false", "true", "off", "on"});
-  const auto word = std::ranges::find(words, folded(text));
-  if (word == words.end()) throw InputError(unknown_name("value", text, words));
-  return (word - words.begin()) % 2 == 1;
+constexpr std::string_view config_variable = "TOPOCOLL_CONFIG";
+
+std::string value_of_variable(std::string_view name) {
+  const char* const value = std::getenv(std::string(name).c_str());
+  return value ? value : "";
 }
 
-double parse_seconds(std::string_view text) {
-  const std::string plain = folded(text);
-  double seconds = 0;
-  const auto [rest, error] = std::from_chars(plain.data(), plain.data() + plain.size(), seconds);
-  if (error != std::errc{} || *rest != '\0' || !std::isfinite(seconds) || seconds < 0)
-    throw InputError(fmt::format("'{}' is not a number of seconds", text));
-  return seconds;
+TextFile read_if_named(const std::string& path) { return path.empty() ? TextFile() : TextFile::read(path); }
+
+bool resembles(std::string_view written, std::string_view variable) {
+  constexpr std::size_t shortest_stem = std::string_view("TOPOCOLL_ALG").size();
+  const std::string name = folded(written);
+  const std::string real = folded(variable);
+  return edit_distance(name, real) <= 2 || name.starts_with(real) ||
+         (name.size() >= shortest_stem && real.starts_with(name));
 }
-
-struct Variable {
-  const char* name;
-  void (*apply)(Settings&, std::string_view);
-};
-
-constexpr auto variables = std::to_array<Variable>({
-    {"TOPOCOLL_DISABLE", [](Settings& s, std::string_view text) { s.disable = parse_switch(text); }},
-    {"TOPOCOLL_TOPOLOGY", [](Settings& s, std::string_view text) { s.discovery.file = text; }},
-    {"TOPOCOLL_TOPOLOGY_SOURCE", [](Settings& s, std::string_view text) { s.discovery.source = text; }},
-    {"TOPOCOLL_TOPOLOGY_GROUP", [](Settings& s, std::string_view text) { s.discovery.group_level = text; }},
-    {"TOPOCOLL_PRETEND_HOSTS", [](Settings& s, std::string_view text) { s.discovery.pretend_hosts = text; }},
-    {"TOPOCOLL_ALGORITHM", [](Settings& s, std::string_view text) { force_algorithms(s.policy, text); }},
-    {"TOPOCOLL_REPRODUCIBLE", [](Settings& s, std::string_view text) { s.policy.reproducible = parse_switch(text); }},
-    {"TOPOCOLL_REPORT", [](Settings& s, std::string_view text) { s.report = text; }},
-    {"TOPOCOLL_GPU_MEMORY",
-     [](Settings& s,
-        std::string_view
-            text) { s.gpu_memory = folded(text) == "auto" ? std::nullopt : std::optional(parse_switch(text)); }},
-    {"TOPOCOLL_SHARED_MEMORY", [](Settings& s, std::string_view text) { s.shared_memory = parse_switch(text); }},
-    {"TOPOCOLL_CHECK", [](Settings& s, std::string_view text) { s.check = parse_switch(text); }},
-    {"TOPOCOLL_WATCHDOG", [](Settings& s, std::string_view text) { s.watchdog_seconds = parse_seconds(text); }},
-});
 
 }  // namespace
 
-std::string read_settings_sources() {
+std::string read_settings_sources(const std::string& site_file) {
   std::string values;
-  for (const Variable& variable : variables) {
-    if (const char* const value = std::getenv(variable.name)) values += value;
-    values += '\0';
-  }
-  return values;
+  for (const SettingName& setting : setting_names()) values += value_of_variable(setting.variable) + '\0';
+  std::error_code ignored;
+  const TextFile site = read_if_named(std::filesystem::exists(site_file, ignored) ? site_file : "");
+  const TextFile own = read_if_named(value_of_variable(config_variable));
+  return pack(site.path, site.text, own.path, own.text, values);
 }
 
 Settings parse_settings(std::string_view sources) {
+  TextFile site;
+  TextFile own;
+  std::string values;
+  unpack(sources, site.path, site.text, own.path, own.text, values);
+
   Settings settings;
-  for (const Variable& variable : variables) {
-    const std::string_view value = sources.substr(0, sources.find('\0'));
-    sources.remove_prefix(value.size() + 1);
+  std::string_view rest = values;
+  for (const TextFile* file : {&site, &own})
+    if (!file->path.empty()) apply_config(settings, *file);
+  for (const SettingName& setting : setting_names()) {
+    const std::string_view value = take_until(rest, {"\0", 1});
     try {
-      if (!value.empty()) variable.apply(settings, value);
+      if (!value.empty()) setting.apply(settings, value);
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", variable.name, error.what()));
+      throw InputError(fmt::format("{}: {}", setting.variable, error.what()));
     }
   }
   return settings;
+}
+
+std::vector<std::string> warn_of_misspelt_variables(const char* const* environment) {
+  std::vector<std::string_view> variables{config_variable};
+  for (const SettingName& setting : setting_names()) variables.push_back(setting.variable);
+
+  std::vector<std::string> warnings;
+  for (; environment && *environment; ++environment) {
+    std::string_view entry = *environment;
+    const std::string_view name = take_until(entry, "=");
+    if (std::ranges::count(variables, name) > 0) continue;
+    std::string_view meant;
+    for (const std::string_view variable : variables)
+      if (variable.size() > meant.size() && resembles(name, variable)) meant = variable;
+    if (!meant.empty()) warnings.push_back(fmt::format("{} has no effect; did you mean {}?", name, meant));
+  }
+  return warnings;
 }
 
 }  // namespace topocoll

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "selection/selector.hpp"
 #include "topology/discovery_options.hpp"
@@ -23,9 +24,13 @@ struct Settings {
 };
 
 /// Collects what the settings come from into one text, for one rank to send to the others. Throws InputError.
-std::string read_settings_sources();
+/// The variables lie over the file that TOPOCOLL_CONFIG names, and that over the site's file, which may be missing.
+std::string read_settings_sources(const std::string& site_file);
 
 /// Throws InputError, the same on every rank.
 Settings parse_settings(std::string_view sources);
+
+/// A message for each NAME=VALUE whose name is close to that of one of our variables.
+std::vector<std::string> warn_of_misspelt_variables(const char* const* environment);
 
 }  // namespace topocoll

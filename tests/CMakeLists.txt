@@ -25,6 +25,7 @@ endfunction()
 
 topocoll_unit_tests(topology topocoll_topology)
 topocoll_unit_tests(algorithms topocoll_algorithms)
+topocoll_unit_tests(selection topocoll_selection)
 
 include(jobs.cmake)
 add_subdirectory(mpi)

@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t longest_quoted_name = 80;
 constexpr std::size_t most_listed_names = 12;
 
+}  // namespace
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -26,8 +28,6 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string folded(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";

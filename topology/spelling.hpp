@@ -9,6 +9,9 @@ namespace topocoll {
 /// In lower case, without blanks at either end.
 std::string folded(std::string_view text);
 
+/// The fewest letters to add, drop or change.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 /// The valid name that takes the fewest edits to reach. There must be at least one.
 std::string_view nearest_name(std::string_view written, std::span<const std::string_view> valid);
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "selection/settings.hpp"
+#include "runtime/job.hpp"
 #include "topology/input_error.hpp"
 #include "topology/map_job.hpp"
 #include "topology/sources/hostlist.hpp"
@@ -65,7 +65,7 @@ JobMap job_on_hosts(const JobDescription& description) {
     std::iota(node.ranks.begin(), node.ranks.end(), std::exchange(first_rank, first_rank + ranks));
     nodes.push_back(std::move(node));
   }
-  DiscoveryOptions discovery = parse_settings(read_settings_sources()).discovery;
+  DiscoveryOptions discovery = local_settings().discovery;
   discovery.pretend_hosts.clear();
   if (!description.topology.empty()) discovery = {description.topology, {}, {}, discovery.group_level};
   MappedJob job = map_job(std::move(nodes), discovery, Surroundings());

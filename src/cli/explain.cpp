@@ -8,7 +8,7 @@
 #include "cli/described_job.hpp"
 #include "cli/explanation.hpp"
 #include "cli/picture.hpp"
-#include "selection/settings.hpp"
+#include "runtime/job.hpp"
 #include "topology/byte_size.hpp"
 #include "topology/input_error.hpp"
 
@@ -46,7 +46,7 @@ int explain_call(ExplainOptions options) {
   }
   const JobMap job = described_job(options.job);
   const Question question = question_of(options, job.size());
-  Policy policy = parse_settings(read_settings_sources()).policy;
+  Policy policy = local_settings().policy;
   policy.reproducible |= options.reproducible;
   if (!options.algorithm.empty())
     policy.forced[static_cast<std::size_t>(question.collective)] =

@@ -13,7 +13,7 @@
 #include "cli/picture.hpp"
 #include "cli/topology_json.hpp"
 #include "runtime/discovery.hpp"
-#include "selection/settings.hpp"
+#include "runtime/job.hpp"
 #include "topology/map_job.hpp"
 #include "topology/sources/host_map.hpp"
 #include "topology/sources/hwloc_node.hpp"
@@ -37,7 +37,7 @@ bool is_one_of_several_ranks() {
 
 /// What a job would use, with the command line laid over it.
 DiscoveryOptions discovery_options(const TopologyOptions& options) {
-  DiscoveryOptions discovery = parse_settings(read_settings_sources()).discovery;
+  DiscoveryOptions discovery = local_settings().discovery;
   if (!options.file.empty()) discovery.file = options.file;
   if (!options.file.empty() || !options.source.empty()) discovery.source = options.source;
   if (!options.group.empty()) discovery.group_level = options.group;

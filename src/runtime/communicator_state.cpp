@@ -26,6 +26,11 @@ CommunicatorState::~CommunicatorState() {
 
 std::shared_ptr<const Plan> CommunicatorState::plan_anew(const PlanKey& key) const { return planner_->plan_for(key); }
 
+void CommunicatorState::impose(Choice choice) {
+  planner_->impose(std::move(choice));
+  recent_plans_ = {};
+}
+
 void CommunicatorState::agree_now() {
   offer_context();
   if (simulated) {

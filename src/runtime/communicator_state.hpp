@@ -37,6 +37,9 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
     return recent;
   }
 
+  /// See Planner::impose.
+  void impose(Choice choice);
+
   /// The ranks exchange their context numbers in the first call that we serve, through a collective of the same kind.
   bool has_begun_agreeing() const { return own_context_ != 0; }
   void agree_now();

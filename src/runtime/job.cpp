@@ -1,5 +1,11 @@
 #include "runtime/job.hpp"
 
+#include <filesystem>
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include "runtime/diagnostics.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/gpu_presence.hpp"
 #include "runtime/report.hpp"
@@ -28,10 +34,26 @@ std::string_view reason_to_bypass(const Settings& settings, MPI_Comm comm) {
   return {};
 }
 
+/// Found from this library's own path, since installations move. A simulated cluster is not the site's.
+std::string site_config() {
+  Dl_info library{};
+  if (simulated || dladdr(reinterpret_cast<void*>(&site_config), &library) == 0) return {};
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(library.dli_fname, ignored).parent_path().parent_path() /
+         "etc/topocoll.toml";
+}
+
+std::string read_settings() {
+  for (const std::string& warning : warn_of_misspelt_variables(environ)) print_diagnostic(warning);
+  return read_settings_sources(site_config());
+}
+
 }  // namespace
 
+Settings local_settings() { return parse_settings(read_settings()); }
+
 Settings agreed_settings(MPI_Comm comm) {
-  Settings settings = parse_settings(from_first_rank(comm, read_settings_sources));
+  Settings settings = parse_settings(from_first_rank(comm, read_settings));
   if (!settings.report.empty())
     settings.report = from_first_rank(comm, [&] { return checked_report_path(settings.report); });
   return settings;

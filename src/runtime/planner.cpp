@@ -27,6 +27,7 @@ Planner::Planner(std::vector<int> job_ranks, const Surroundings& surroundings)
       surroundings_(surroundings),
       rank_(static_cast<int>(std::ranges::find(job_ranks_, surroundings.job_rank) - job_ranks_.begin())),
       placement_(placement_of(job_ranks_, surroundings.map)),
+      choices_(surroundings.policy, placement_),
       mutex_(surroundings.threaded) {}
 
 std::shared_ptr<const Plan> Planner::plan_for(const PlanKey& key) {
@@ -41,8 +42,15 @@ std::shared_ptr<const Plan> Planner::plan_for(const PlanKey& key) {
   return plans_.emplace(plan->key, plan).first->second;
 }
 
-std::shared_ptr<Plan> Planner::make_plan(const PlanKey& key) const {
-  auto plan = std::make_shared<Plan>(key, choose(surroundings_.policy, placement_, key.call));
+void Planner::impose(Choice choice) {
+  const std::scoped_lock lock(mutex_);
+  imposed_ = std::move(choice);
+  plans_.clear();
+  cached_weight_ = 0;
+}
+
+std::shared_ptr<Plan> Planner::make_plan(const PlanKey& key) {
+  auto plan = std::make_shared<Plan>(key, imposed_ ? *imposed_ : choices_.choice_for(key.call));
   const Choice& choice = plan->choice;
   if (!choice.algorithm) return plan;
 

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <set>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -78,6 +79,24 @@ Json describe_shared_memory(const std::vector<std::string>& failure_of_rank) {
   return failures;
 }
 
+/// Collective. The rules for a list of collectives count as one.
+Json describe_unmatched_rules(const Job& job) {
+  const Policy& policy = job.settings().policy;
+  std::vector<int> matched;
+  for (const Rule& rule : policy.rules) matched.push_back(job.statistics()->has_matched(rule));
+  if (!matched.empty())
+    host().Allreduce(MPI_IN_PLACE, matched.data(), static_cast<int>(matched.size()), MPI_INT, MPI_MAX, job.comm());
+
+  std::set<std::string_view> accounted_for;
+  for (std::size_t index = 0; index < matched.size(); ++index)
+    if (matched[index]) accounted_for.insert(policy.rules[index].origin);
+  Json unmatched = Json::array();
+  for (const Rule& rule : policy.rules)
+    if (accounted_for.insert(rule.origin).second)
+      unmatched.push_back({{"rule", rule.origin}, {"reason", why_unmatched(policy, rule)}});
+  return unmatched;
+}
+
 }  // namespace
 
 std::string checked_report_path(const std::string& path) {
@@ -92,6 +111,7 @@ std::string checked_report_path(const std::string& path) {
 void write_report(const Job& job, const std::string& path) {
   const std::vector<std::string> tables = gather_texts(serialized(job.statistics()->table()), job.comm());
   const std::vector<std::string> failures = gather_texts(job.why_no_shared_memory(), job.comm());
+  const Json unmatched_rules = describe_unmatched_rules(job);
   if (rank_in(job.comm()) != 0) return;
   const Json report{{"format", report_format},
                     {"topocoll", version()},
@@ -99,6 +119,7 @@ void write_report(const Job& job, const std::string& path) {
                     {"ranks", size_of(job.comm())},
                     {"topology", describe_topology(job.map().description())},
                     {"without_shared_memory", describe_shared_memory(failures)},
+                    {"unmatched_rules", unmatched_rules},
                     {"calls", describe_calls(merged(tables))}};
   std::ofstream file(path);
   file << report.dump(2, ' ', false, Json::error_handler_t::replace) << std::endl;

@@ -17,6 +17,7 @@ void Statistics::record(const CommunicatorState& communicator, const Ruling& rul
                                     parameters,
                                     choice ? choice->note : ruling.reason};
   const std::scoped_lock lock(mutex_);
+  if (choice && choice->rule) matched_rules_.insert(choice->rule);
   auto entry = table_.find(kind);
   if (entry == table_.end())
     entry = table_

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -49,10 +50,12 @@ class Statistics {
 
   void record(const CommunicatorState& communicator, const Ruling& ruling, double seconds);
   const Table& table() const { return table_; }
+  bool has_matched(const Rule& rule) const { return matched_rules_.contains(&rule); }
 
  private:
   std::mutex mutex_;
   Table table_;
+  std::set<const Rule*> matched_rules_;
 };
 
 }  // namespace topocoll

@@ -1,0 +1,26 @@
+#include "selection/choice_cache.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace topocoll {
+namespace {
+
+/// Rounds up to four significant bits.
+std::size_t top_of_size_class(std::size_t bytes) {
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 8, 1);
+  return (bytes + step - 1) & ~(step - 1);
+}
+
+}  // namespace
+
+const Choice& ChoiceCache::choice_for(const Call& call) {
+  Key key{call, deciding_rule(policy_, placement_, call)};
+  key.call.bytes = top_of_size_class(call.bytes);
+  key.call.largest_block = top_of_size_class(call.largest_block);
+  if (const auto known = choices_.find(key); known != choices_.end()) return known->second;
+  if (choices_.size() == capacity) choices_.clear();
+  return choices_.emplace(key, choose(policy_, placement_, key.call, key.rule)).first->second;
+}
+
+}  // namespace topocoll
