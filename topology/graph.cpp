@@ -111,6 +111,10 @@ std::vector<std::vector<Graph::Id>> Graph::gpu_islands() const {
   std::vector<int> island_of(num_vertices(graph));
   std::vector<std::vector<Id>> islands(
       boost::connected_components(boost::make_filtered_graph(graph, IsGpuFabric{&graph}), island_of.data()));
+  // hwloc cannot see the cables between GPU switches, but a node's switches form one crossbar.
+  const std::vector<Id> gpu_switches = below(root, Kind::gpu_switch);
+  for (const Id gpu_switch : gpu_switches)
+    std::ranges::replace(island_of, int{island_of[gpu_switch]}, int{island_of[gpu_switches.front()]});
   for (const Id gpu : below(root, Kind::gpu)) islands[island_of[gpu]].push_back(gpu);
   std::erase_if(islands, [](const std::vector<Id>& island) { return island.size() < 2; });
   return islands;

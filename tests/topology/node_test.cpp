@@ -73,6 +73,22 @@ TEST_CASE("GPUs count once each, by PCI address, and know their links and neighb
   CHECK(graph.gpu_islands() == std::vector<std::vector<Graph::Id>>{{gpus[0], gpus[1]}});
 }
 
+TEST_CASE("GPUs on different GPU switches are one island, which the picture draws as a hub") {
+  Network network = parse("host,group,switch\na,0,0");
+  Graph& graph = network.graph();
+  std::vector<Graph::Id> gpus;
+  for (const char* board : {"0", "1"}) {
+    gpus.push_back(graph.add({Kind::gpu, network.hosts().front(), board, {}}));
+    const Graph::Id gpu_switch = graph.add({Kind::gpu_switch, network.hosts().front(), board, {}});
+    graph.join({gpus.back(), gpu_switch, Graph::Medium::nvlink, 25});
+    graph.join({gpu_switch, gpus.back(), Graph::Medium::nvlink, 25});
+  }
+  CHECK(graph.gpu_islands() == std::vector<std::vector<Graph::Id>>{gpus});
+  const std::string dot = draw_as_dot({std::move(network), "test", "", {}, {}, {}});
+  check_mentions(dot, "2 GPU switches");
+  check_mentions(dot, "1 × NVLink 25 GB/s");
+}
+
 TEST_CASE("hwloc XML that hwloc refuses gets a reason") {
   std::string xml = fixture("gpu_node.xml");
   check_refused(xml.substr(0, xml.size() / 2), "ends before </topology>");

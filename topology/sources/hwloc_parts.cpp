@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 #include <hwloc.h>
 
+#include "topology/sources/text.hpp"
+
 namespace topocoll {
 namespace {
 
@@ -16,12 +18,12 @@ using Medium = Graph::Medium;
 
 std::string binary_size(std::uint64_t bytes) {
   if (bytes >= std::uint64_t{10} << 30) return fmt::format("{} GiB", (bytes + (1U << 29)) >> 30);
-  return bytes >= std::uint64_t{10} << 20 ? fmt::format("{} MiB", bytes >> 20) : fmt::format("{} KiB", bytes >> 10);
+  return bytes >= std::uint64_t{4} << 20 ? fmt::format("{} MiB", bytes >> 20) : fmt::format("{} KiB", bytes >> 10);
 }
 
 std::string info_of(hwloc_obj_t object, const char* name) {
   const char* const value = hwloc_obj_get_info_by_name(object, name);
-  return value ? value : "";
+  return value ? std::string(trim(value)) : "";
 }
 
 /// The name of the device's first driver handle that begins with one of the prefixes, earlier prefixes first.

@@ -1,3 +1,5 @@
+#include <set>
+
 #include <fmt/core.h>
 
 #include "topology/views/dot.hpp"
@@ -7,8 +9,7 @@ namespace {
 
 std::string_view fill_of(Graph::Kind kind) {
   switch (kind) {
-    case Graph::Kind::gpu:
-    case Graph::Kind::gpu_switch: return "#cdebc5";
+    case Graph::Kind::gpu: return "#cdebc5";
     case Graph::Kind::nic: return "#fde0c0";
     case Graph::Kind::pcie_bridge: return "#f0f0f0";
     default: return "#dce9f5";
@@ -35,25 +36,35 @@ std::string part_as_dot(const Graph& graph, Graph::Id id) {
   return fmt::format("p{} [fillcolor=\"{}\", label=<{}>];\n{}", id, fill_of(part.kind), label, below);
 }
 
-/// GPU switches work as one crossbar and are drawn as one, with the sum of each GPU's links to them.
-std::string gpu_links_as_dot(const Graph& graph, Graph::Id host) {
-  const std::vector<Graph::Id> gpu_switches = graph.below(host, Graph::Kind::gpu_switch);
-  const auto drawn_as = [&](Graph::Id id) { return graph[id].kind == Graph::Kind::gpu_switch ? gpu_switches[0] : id; };
-  std::map<std::pair<Graph::Id, Graph::Id>, Graph::Link> merged;
-  for (const Graph::Link& link : graph.links()) {
-    std::pair ends(drawn_as(link.a), drawn_as(link.b));
-    if (graph[ends.first].kind == Graph::Kind::gpu_switch) std::swap(ends.first, ends.second);
-    if (link.medium == Graph::Medium::global || ends.first == ends.second) continue;
-    if (const auto [entry, is_new] = merged.try_emplace(ends, link); !is_new) entry->second.gb_per_s += link.gb_per_s;
+/// Draws the island as a hub, with one line from each GPU that lists its links.
+std::string island_as_dot(const Graph& graph, std::span<const Graph::Id> island, std::size_t gpu_switches) {
+  std::string dot =
+      fmt::format("hub{} [fillcolor=\"{}\", label=<<b>{}</b>>];\n", island.front(), fill_of(Graph::Kind::gpu),
+                  gpu_switches > 0 ? counted(gpu_switches, "GPU switch") : "direct links");
+  for (const Graph::Id gpu : island) {
+    std::map<std::string, int> alike;
+    for (const Graph::Link& link : graph.links())
+      if (link.a == gpu || link.b == gpu) ++alike[describe(link)];
+    std::string label;
+    for (const auto& [description, count] : alike) label += fmt::format("{} × {}\\n", count, description);
+    dot += fmt::format("p{} -- hub{} [label=\"{}\"];\n", gpu, island.front(), label);
   }
+  return dot;
+}
 
+std::string gpu_links_as_dot(const Graph& graph, Graph::Id host) {
+  constexpr std::size_t most_gpus_in_mesh = 4;  // the links among more make a tangle
   std::string dot = "edge [color=\"#2e8b3a\", fontcolor=\"#2e8b3a\", penwidth=1.5];\n";
-  if (!gpu_switches.empty())
-    dot += fmt::format("p{} [fillcolor=\"{}\", label=<<b>{}</b>>];\n", gpu_switches[0],
-                       fill_of(Graph::Kind::gpu_switch), counted(gpu_switches.size(), "GPU switch"));
-  for (const auto& [ends, link] : merged)
-    dot += fmt::format("p{} -- p{} [label=\"{}\", constraint={}];\n", ends.first, ends.second, describe(link),
-                       graph[ends.second].kind == Graph::Kind::gpu_switch);
+  const std::vector<Graph::Id> gpu_switches = graph.below(host, Graph::Kind::gpu_switch);
+  std::set<Graph::Id> in_hub(gpu_switches.begin(), gpu_switches.end());
+  for (const std::vector<Graph::Id>& island : graph.gpu_islands()) {
+    if (island.size() <= most_gpus_in_mesh && gpu_switches.empty()) continue;
+    dot += island_as_dot(graph, island, gpu_switches.size());
+    in_hub.insert(island.begin(), island.end());
+  }
+  for (const Graph::Link& link : graph.links())
+    if (!in_hub.contains(link.a) && !in_hub.contains(link.b))
+      dot += fmt::format("p{} -- p{} [label=\"{}\", constraint=false];\n", link.a, link.b, describe(link));
   return dot;
 }
 

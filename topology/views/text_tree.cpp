@@ -18,6 +18,7 @@ class TextTree {
 
   void append_below(Graph::Id parent, const std::string& indent, std::string& text) const {
     std::vector<Graph::Id> branches = graph_.children(parent);
+    if (branches.size() == 1 && is_empty_level(branches.front())) return append_below(branches.front(), indent, text);
     std::erase_if(branches, [&](Graph::Id child) { return is_listed_by_parent(child); });
     for (const Graph::Id child : branches) {
       const bool is_last = child == branches.back();
@@ -27,6 +28,13 @@ class TextTree {
   }
 
  private:
+  /// The stand-in for a level that the network lacks, unless it has hosts to list.
+  bool is_empty_level(Graph::Id id) const {
+    const auto is_listed = [&](Graph::Id child) { return is_listed_by_parent(child); };
+    return graph_[id].kind <= Kind::network_switch && graph_[id].name == whole_network &&
+           std::ranges::none_of(graph_.children(id), is_listed);
+  }
+
   /// Cores, and hosts of which only the name is known.
   bool is_listed_by_parent(Graph::Id id) const {
     const Kind kind = graph_[id].kind;
@@ -74,7 +82,8 @@ std::string links_as_text(const Network& network) {
   const Graph& graph = network.graph();
   const auto long_name = [&](Graph::Id id) {
     if (graph[id].kind != Kind::network_switch) return fmt::format("{} {}", name_of(graph[id].kind), graph[id].name);
-    return fmt::format("{}/{}", graph[network.group_of(id)].name, graph[id].name);
+    const std::string& group = graph[network.group_of(id)].name;
+    return group == graph[id].name ? group : fmt::format("{}/{}", group, graph[id].name);
   };
   std::map<std::pair<Graph::Id, std::string>, std::vector<Graph::Id>> far_ends;
   for (const Graph::Link& link : graph.links()) far_ends[{link.a, describe(link)}].push_back(link.b);
