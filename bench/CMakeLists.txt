@@ -1,2 +1,4 @@
 add_executable(bench_schedules schedules.cpp)
 target_link_libraries(bench_schedules PRIVATE topocoll_selection)
+add_executable(bench_topology topology.cpp)
+target_link_libraries(bench_topology PRIVATE topocoll_topology)
