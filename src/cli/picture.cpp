@@ -22,7 +22,7 @@ void write_picture(const std::string& dot, const std::string& path) {
   // The path travels in a variable, so that the shell never reads it as a command.
   setenv("PICTURE_FILE", path.c_str(), 1);
   std::signal(SIGPIPE, SIG_IGN);
-  FILE* const graphviz = popen(fmt::format(R"(exec dot -T{} -o "$PICTURE_FILE")", format.substr(1)).c_str(), "w");
+  FILE* const graphviz = popen(fmt::format(R"(exec dot -T{} -o"$PICTURE_FILE")", format.substr(1)).c_str(), "w");
   if (!graphviz) throw InputError(fmt::format("cannot start Graphviz: {}", std::strerror(errno)));
   std::fputs(dot.c_str(), graphviz);
   const int status = pclose(graphviz);

@@ -38,6 +38,7 @@ TEST_CASE("wrong and huge hostlists are refused") {
 
 TEST_CASE("compressing names and expanding the list gives the names back") {
   CHECK(compress_hostlist(Names{"n10", "n9", "n12", "login", "m01-ib", "m02-ib"}) == "login,m[01-02]-ib,n[9-10,12]");
+  CHECK(compress_hostlist(Names{"a", "a"}) == "a,a");
   std::mt19937 random(1);
   for (int trial = 0; trial < 500; ++trial) {
     std::set<std::string> names;
@@ -169,6 +170,7 @@ TEST_CASE("mistakes in Slurm's files name their line") {
   check_refused(head + "BlockName=y Nodes=b", "f:2: mixes switches and blocks");
   check_refused("BlockName=y Nodes=b\nBlockSizes=4,6", "f:2: the block size 6 is not a multiple of 4");
   check_refused("- topology: t\n  tree:\n    switches:\n      - nodes: a", "f:4: the switch has no name");
+  check_refused("- topology: t\n  tree:\n    switches:\n      - {switch: x, node: a}", "f:4: the switch has neither");
   check_refused("- topology: t\n  tree: [\n", "is not valid YAML");
   check_refused("- topology: t\n  torus: {}", "f:1: the topology is none of");
   check_refused("- topology: " + std::string(100'000, '['), "is not valid YAML");
@@ -199,8 +201,9 @@ TEST_CASE("a management host does not turn a spine into a leaf") {
                  "n02=spine-1/leaf-a n03=spine-1/leaf-b");
 }
 
-TEST_CASE("a cut-off ibnetdiscover line is refused") {
+TEST_CASE("a damaged ibnetdiscover line is refused") {
   check_refused("Switch 8 \"S-01\" # \"x\"\n[1] \"H-", "f:2: the far end");
+  check_refused("Switch 8 \"S-01\"\nswitchguid=0x2\nSwi\n[1] \"H-03\" # \"a\"", "f:4: has a port that follows no");
   check_refused("SW 1 1 0x1 4x HDR - CA 2 1 0x2 ( 'x' - 'a", "f:1: the far end");
 }
 

@@ -18,7 +18,7 @@ HwlocNode synthetic_node(const char* description) {
   return node;
 }
 
-Level shared_by(const HwlocNode& node, const Binding& a, const Binding& b) {
+Level shared_by(const HwlocNode& node, const CpuBinding& a, const CpuBinding& b) {
   const std::vector<Seat> seats = seat_ranks(node, std::vector{a, b});
   const auto place = [](Seat seat) { return Place{seat.cache, seat.numa, seat.package, 0, 0, 0}; };
   return shared_level(place(seats[0]), place(seats[1]));

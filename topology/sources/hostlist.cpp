@@ -105,6 +105,10 @@ std::string_view take_pattern(std::string_view& list) {
 }  // namespace
 
 std::vector<std::string> HostlistExpander::expand(std::string_view list, const Where& where) {
+  if (is_host_name(list) && names_left_ > 0) {  // every row of a large host map
+    --names_left_;
+    return {std::string(list)};
+  }
   for (std::string_view rest = list; !rest.empty();) {
     const std::string_view pattern = take_pattern(rest);
     const std::size_t count = pattern.empty() ? 0 : NamePattern(pattern, where).count();
@@ -155,12 +159,12 @@ std::string compress_hostlist(std::span<const std::string> names) {
       // A longer number joins the run unless it is padded, as 10 joins 9 but 010 does not.
       const std::size_t width = member->digits.size();
       const auto fits = [&](const Numbered& next) {
-        return next.digits.size() == width || (width > 0 && next.digits.front() != '0');
+        return width > 0 && (next.digits.size() == width || next.digits.front() != '0');
       };
-      std::vector<int> numbers;
-      for (; member != members.end() && fits(*member); ++member) numbers.push_back(member->number);
+      std::vector<int> numbers{member->number};
+      while (++member != members.end() && fits(*member)) numbers.push_back(member->number);
       std::string middle = width > 0 ? compress_numbers(numbers, width) : "";
-      if (width > 0 && numbers.size() > 1) middle = fmt::format("[{}]", middle);
+      if (numbers.size() > 1) middle = fmt::format("[{}]", middle);
       list += fmt::format("{}{}{}{}", list.empty() ? "" : ",", around.first, middle, around.second);
     }
   }

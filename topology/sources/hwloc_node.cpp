@@ -32,8 +32,8 @@ int line_at(const TextFile& file, std::size_t offset) {
     const std::string_view version = take_until(rest, "\"");
     if (parse_number(version.substr(0, version.find('.'))) > hwloc_get_api_version() >> 16)
       Where{xml.path, line_at(xml, tag)}.fail(
-          fmt::format("is hwloc XML of version {}, which the installed hwloc {} refuses; write it again with "
-                      "`lstopo --export-xml-flags v2`",
+          fmt::format("is hwloc XML of version {}, which the installed hwloc {} refuses; export it in an older "
+                      "version, or build topocoll with a newer hwloc",
                       quote(version), HWLOC_VERSION));
   }
   if (xml.text.find("</topology>") == std::string::npos)

@@ -75,7 +75,7 @@ Network read_ibnetdiscover(const TextFile& file, GroupLevel level) {
   IbFabric fabric;
   std::optional<Device> listed;  // the device whose ports follow
   Lines lines(file);
-  // Other lines hold GUIDs, chassis names, progress and warnings.
+  // Other lines hold vendor ids, chassis names, progress and warnings.
   while (const auto whole_line = lines.next()) {
     const std::string_view line = trim(*whole_line);
     const Where& where = lines.where();
@@ -84,11 +84,13 @@ Network read_ibnetdiscover(const TextFile& file, GroupLevel level) {
       if (!listed) where.fail("expected a device such as \"S-0008f10500108c9e\"");
     } else if (line.starts_with('[')) {
       const std::optional<Device> far = device_in_listing(line);
-      if (!listed) where.fail("has a port before any Switch or Ca line");
+      if (!listed) where.fail("has a port that follows no Switch or Ca line");
       if (!far) where.fail("the far end of the cable is incomplete");
       fabric.add_cable(*listed, *far);
     } else if (line.starts_with("SW ") || line.starts_with("CA ") || line.starts_with("RT ")) {
       read_port_line(line, where, fabric);
+    } else if (line.find("guid=") != std::string_view::npos) {
+      listed.reset();  // the next device begins, so a damaged header cannot give its ports to this one
     }
     if (fabric.cable_count() > max_names_in_file) where.fail(fmt::format("has more than {} ports", max_names_in_file));
   }

@@ -15,8 +15,10 @@ class YamlReader {
   Network read(GroupLevel level) && {
     const YAML::Node topology = default_topology(YAML::Load(file_.text));
     if (const YAML::Node tree = topology["tree"]) {
-      for (const YAML::Node& entry : list(tree, "switches"))
+      for (const YAML::Node& entry : list(tree, "switches")) {
         records_.add_switch(text(entry, "switch"), text(entry, "nodes"), text(entry, "children"), at(entry));
+        if (!entry["nodes"] && !entry["children"]) at(entry).fail("the switch has neither 'nodes:' nor 'children:'");
+      }
     } else if (const YAML::Node block = topology["block"]) {
       for (const YAML::Node& entry : list(block, "blocks"))
         records_.add_block(text(entry, "block"), text(entry, "nodes"), at(entry));

@@ -1,7 +1,6 @@
 #include "topology/sources/switch_tree.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/depth_first_search.hpp>
@@ -28,6 +27,34 @@ class CycleFinder : public boost::default_dfs_visitor {
   std::vector<int> path_;
 };
 
+constexpr int unreached = -1;
+
+/// The switches that the climb has reached form sets, and `head_of` gives each one's lowest member. This replaces each
+/// set by its members' parents, merging sets that share one. Returns, for each old head, a member of its new set.
+std::vector<int> climb_one_level(const std::vector<SwitchTree::Switch>& switches, std::vector<int>& head_of) {
+  boost::disjoint_sets_with_storage<> sets(switches.size());
+  std::vector<int> above_head(switches.size(), unreached);
+  std::vector<bool> reached(switches.size());
+  const auto climb = [&](int head, int to) {
+    if (above_head[head] == unreached) above_head[head] = to;
+    sets.union_set(above_head[head], to);
+    reached[to] = true;
+  };
+  for (int index = 0; index < std::ssize(switches); ++index) {
+    if (head_of[index] == unreached) continue;
+    for (const int parent : switches[index].parents) climb(head_of[index], parent);
+    if (switches[index].parents.empty()) climb(head_of[index], index);
+  }
+
+  std::vector<int> head_of_set(switches.size(), unreached);
+  for (int index = 0; index < std::ssize(switches); ++index) {
+    int& head = head_of_set[sets.find_set(index)];
+    if (reached[index] && head == unreached) head = index;
+    head_of[index] = head;
+  }
+  return above_head;
+}
+
 }  // namespace
 
 int SwitchTree::add(std::string name) {
@@ -46,35 +73,11 @@ std::vector<int> SwitchTree::find_cycle() const {
 }
 
 std::vector<int> SwitchTree::group_heads(int height) const {
-  // The climb goes level by level. Each switch that it has reached belongs to one set, and the lowest one heads it.
-  constexpr int unreached = -1;
-  std::vector<int> head_of_leaf(switches_.size());
-  std::iota(head_of_leaf.begin(), head_of_leaf.end(), 0);
-  std::vector<int> head_of = head_of_leaf;
-  for (int index = 0; index < size(); ++index)
-    if (switches_[index].hosts.empty()) head_of[index] = head_of_leaf[index] = unreached;
-
+  std::vector<int> head_of(switches_.size());
+  for (int index = 0; index < size(); ++index) head_of[index] = switches_[index].hosts.empty() ? unreached : index;
+  std::vector<int> head_of_leaf = head_of;
   for (int step = 0; step < height; ++step) {
-    boost::disjoint_sets_with_storage<> sets(switches_.size());
-    std::vector<int> above_head(switches_.size(), unreached);
-    std::vector<bool> reached(switches_.size());
-    const auto climb = [&](int head, int to) {
-      if (above_head[head] == unreached) above_head[head] = to;
-      sets.union_set(above_head[head], to);
-      reached[to] = true;
-    };
-    for (int index = 0; index < size(); ++index) {
-      if (head_of[index] == unreached) continue;
-      for (const int parent : switches_[index].parents) climb(head_of[index], parent);
-      if (switches_[index].parents.empty()) climb(head_of[index], index);
-    }
-
-    std::vector<int> head_of_set(switches_.size(), unreached);
-    for (int index = 0; index < size(); ++index) {
-      int& head = head_of_set[sets.find_set(index)];
-      if (reached[index] && head == unreached) head = index;
-      head_of[index] = head;
-    }
+    const std::vector<int> above_head = climb_one_level(switches_, head_of);
     for (int& head : head_of_leaf)
       if (head != unreached) head = head_of[above_head[head]];
   }

@@ -16,11 +16,15 @@ namespace {
 
 bool is_binary(char c) { return static_cast<unsigned char>(c) < ' ' && (c < '\t' || c > '\r'); }
 
-void unify_line_ends(std::string& text) {
+/// Makes every line end "\n", and every no-break space, which comes along when text is pasted from a page, a blank.
+void unify_white_space(std::string& text) {
   std::size_t kept = 0;
   char previous = 0;
   for (const char c : text) {
-    if (c != '\n' || previous != '\r') text[kept++] = c == '\r' ? '\n' : c;
+    if (previous == '\xC2' && c == '\xA0')
+      text[kept - 1] = ' ';
+    else if (previous != '\r' || c != '\n')
+      text[kept++] = c == '\r' ? '\n' : c;
     previous = c;
   }
   text.resize(kept);
@@ -52,7 +56,7 @@ TextFile TextFile::from_bytes(std::string path, std::string bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF"))
     Where{path, 1}.fail("is UTF-16; save it as UTF-8");
   if (bytes.starts_with("\xEF\xBB\xBF")) bytes.erase(0, 3);
-  unify_line_ends(bytes);
+  unify_white_space(bytes);
   if (const auto binary = std::ranges::find_if(bytes, is_binary); binary != bytes.end())
     Where{path, 1 + static_cast<int>(std::count(bytes.begin(), binary, '\n'))}.fail("holds binary data, not text");
   return {std::move(path), std::move(bytes)};
@@ -65,12 +69,9 @@ std::optional<std::string_view> Lines::next() {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view no_break_space = "\xC2\xA0";  // comes along when text is pasted from a page
   const auto is_blank = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
-  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space)))
-    text.remove_prefix(is_blank(text.front()) ? 1 : no_break_space.size());
-  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break_space)))
-    text.remove_suffix(is_blank(text.back()) ? 1 : no_break_space.size());
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
 }
 

@@ -11,7 +11,11 @@ namespace topocoll {
 
 /// Limits on what we read, well above the largest machines.
 constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+constexpr std::size_t max_names_in_file = 200;  // or the fuzzer spends its time expanding legal ranges
+#else
 constexpr std::size_t max_names_in_file = 500'000;
+#endif
 constexpr std::size_t max_name_length = 255;
 
 /// A position to blame in a file. Line 0 blames the whole file.
