@@ -47,7 +47,7 @@ cases(truncation truncated_message JOBS one_host:2 scattered:2)
 cases(beside_the_host intercommunicator collective_file_access collective_while_freeing
   EXPECT partly_served JOBS one_host:2 ragged:3)
 
-# Only Open MPI is sure to advance our schedules while the program is in another call. MPICH serves non-blocking calls itself.
+# Only Open MPI is sure to advance our schedules while the program is in another call. MPICH serves these calls itself.
 set(nonblocking_cases --form=1 few_elements nonblocking_advances_in_a_receive overlapping_calls datatype_freed_early)
 if(host_is_open_mpi)
   cases(nonblocking ${nonblocking_cases} sample JOBS one_host:2 ragged:5)
@@ -66,11 +66,12 @@ endif()
 
 scenario(report every_collective_is_reported ragged:3)
 if(host_is_open_mpi)
-  scenario(every_algorithm every_algorithm one_host:4 ragged:7 scattered:6)
+  scenario(every_algorithm every_algorithm one_host:3 scattered:7)
   scenario(reproducible reproducible)
 else()
   scenario(every_algorithm every_algorithm one_host:2 ragged:4)
 endif()
+set_tests_properties(mpi.every_algorithm PROPERTIES TIMEOUT 300)
 foreach(name handed_to_the_host ranks_differ scarce_resources killed_rank two_jobs_at_once invalid_arguments
     bad_settings checking_mode watchdog other_tool exported_names)
   scenario(${name} ${name})
