@@ -24,7 +24,7 @@ struct Run {
   int end = 0;
 
   bool empty() const { return first == end; }
-  auto operator<=>(const Run&) const = default;
+  auto operator<=>(const Run&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the comparison with 0
 };
 
 /// Slices that the action does not use are empty. A target is either identical to an operand or apart from it.

@@ -13,7 +13,7 @@ struct Trials {
   Parameters fixed{};           ///< in place of drawn ones
   std::vector<Place> places{};  ///< likewise; then `ranks` is their number
   /// A draw is made anew if its schedules would have more steps than this in all.
-  std::size_t most_steps = 4'000'000;
+  std::size_t most_steps = 10'000'000;
 };
 
 struct Verdict {
