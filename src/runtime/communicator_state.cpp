@@ -24,11 +24,9 @@ CommunicatorState::~CommunicatorState() {
   if (has_begun_agreeing()) job_.context_numbers().give_back(own_context_);
 }
 
-std::shared_ptr<const Plan> CommunicatorState::plan_anew(const PlanKey& key) const { return planner_->plan_for(key); }
-
 void CommunicatorState::impose(Choice choice) {
   planner_->impose(std::move(choice));
-  recent_plans_ = {};
+  recent_calls_ = {};
 }
 
 void CommunicatorState::agree_now() {

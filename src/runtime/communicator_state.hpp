@@ -1,11 +1,10 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <memory>
 #include <string_view>
 
-#include "runtime/plan.hpp"
+#include "runtime/calls/recent_calls.hpp"
 
 namespace topocoll {
 
@@ -28,14 +27,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   /// Why the host MPI serves all its calls; empty if it does not. The same on all ranks.
   std::string_view bypass_reason() const { return bypass_reason_; }
   Planner& planner() const { return *planner_; }
-
-  /// The reference holds until the next call.
-  const std::shared_ptr<const Plan>& plan_for(const PlanKey& key) {
-    std::shared_ptr<const Plan>& recent = recent_plans_[key.hash() % recent_plans_.size()];
-    if (!recent || !(recent->key == key)) [[unlikely]]
-      recent = plan_anew(key);
-    return recent;
-  }
+  RecentCalls& recent_calls() { return recent_calls_; }
 
   /// See Planner::impose.
   void impose(Choice choice);
@@ -56,7 +48,6 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   void end_turn() { tickets_served_.fetch_add(1, std::memory_order_release); }
 
  private:
-  std::shared_ptr<const Plan> plan_anew(const PlanKey& key) const;
   void offer_context();
   void adopt_contexts();
 
@@ -69,7 +60,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   Contexts contexts_;
   unsigned tickets_taken_ = 0;
   std::atomic<unsigned> tickets_served_ = 0;
-  std::array<std::shared_ptr<const Plan>, 32> recent_plans_;
+  RecentCalls recent_calls_;
   std::shared_ptr<Planner> planner_;
   std::vector<int> offered_contexts_;
   MPI_Request agreement_ = MPI_REQUEST_NULL;

@@ -35,8 +35,7 @@ class Operation {
   int finish() {
     binding_.input.trim();
     binding_.output.trim();
-    executor_.trim();
-    const int error = executor_.take_error();
+    const int error = executor_.finish();
     return binding_.truncates ? MPI_ERR_TRUNCATE : error;
   }
 

@@ -19,12 +19,11 @@ struct PlanKey {
         layout{binding.input.extents(), binding.output.extents(), {}} {}
 
   std::size_t hash() const {
-    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    std::uint64_t mixed = ((call.bytes * 37 + call.root) * 37 + static_cast<std::size_t>(call.collective)) * 37 +
-                          call.element * 2 + (overlay ? 1 : 0);
+    std::size_t seed =
+        ((call.bytes * 37 + call.root) * 37 + static_cast<std::size_t>(call.collective)) * 37 + call.element;
     for (const std::span<const Extent> extents : {layout.input, layout.output})
-      for (const Extent& extent : extents) mixed = mixed * golden_ratio + extent.offset + extent.size;
-    return mixed * golden_ratio >> 32;
+      for (const Extent& extent : extents) seed = seed * 1000003 + extent.offset + extent.size;
+    return seed;
   }
 
   bool operator==(const PlanKey& other) const {

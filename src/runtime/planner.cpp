@@ -6,7 +6,7 @@ namespace topocoll {
 namespace {
 
 /// In tasks and extents; a few megabytes.
-constexpr std::size_t most_cached_weight = std::size_t{1} << 15;
+constexpr std::size_t most_cached_weight = std::size_t{1} << 16;
 
 std::size_t weight_of(const Plan& plan) {
   constexpr std::size_t fixed_part = 8;

@@ -1,1 +1,1 @@
-topocoll_layer(transport topocoll_topology MPI::MPI_CXX ${CMAKE_DL_LIBS})
+topocoll_layer(transport topocoll_topology MPI::MPI_CXX PkgConfig::highway ${CMAKE_DL_LIBS})

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
+
+#include "transport/copy.hpp"
 
 namespace topocoll {
 
@@ -17,10 +18,11 @@ struct Delivery {
   Kernel kernel = nullptr;
   const std::byte* operand = nullptr;
   bool operand_is_left = false;
+  bool streams = false;  ///< a copy goes past the caches
 
   void operator()(std::size_t offset, const std::byte* arrived, std::size_t bytes) const {
     if (!kernel)
-      std::memcpy(target + offset, arrived, bytes);
+      (streams ? stream_bytes : copy_bytes)(target + offset, arrived, bytes);
     else if (operand_is_left)
       kernel(target + offset, operand + offset, arrived, bytes);
     else

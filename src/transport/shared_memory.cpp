@@ -58,6 +58,8 @@ std::unique_ptr<SharedMemory> SharedMemory::connect(MPI_Comm neighbours, int job
       if (!file) file.emplace(all.front().file);
       file->reserve(rank * segment.part_bytes(), segment.part_bytes());
       mapping = file->map(0, segment.bytes());
+      std::memset(mapping.get() + rank * segment.part_bytes(), 0,
+                  segment.part_bytes());  // no faults in the first calls
     });
 
   if (!on_all_ranks(why_not.empty(), neighbours)) {

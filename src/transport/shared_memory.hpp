@@ -40,6 +40,11 @@ class SharedMemory {
     return inbox_.receive(message, cursor, load);
   }
 
+  void prepare_next_call() {
+    const std::scoped_lock lock(mutex_);
+    outbox_.prepare_next_slots();
+  }
+
  private:
   OptionalMutex<> mutex_;
   Mapping mapping_;

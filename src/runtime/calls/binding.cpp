@@ -26,6 +26,7 @@ class Binder {
     bound_.output.clear();
     bound_.reducer.assign(MPI_OP_NULL, nullptr, nullptr);
     bound_.output_is_given = bound_.truncates = false;
+    bound_.is_predefined = true;
 
     using enum Collective;
     switch (arguments_.collective) {
@@ -62,6 +63,7 @@ class Binder {
     const Datatype* const type = caller_.datatypes.find(handle);
     require(type && count >= 0 && address != MPI_IN_PLACE);
     require(address || count == 0 || type->size == 0 || type->data_start != 0);
+    bound_.is_predefined &= type->is_predefined;
     doubtful_ |= !type->is_committed();
     return {displaced(address, 0), static_cast<std::size_t>(count), type};
   }
@@ -102,6 +104,7 @@ class Binder {
       if (op) type.kernels[static_cast<std::size_t>(*op)] = kernel = find_kernel(*op, type.kind, type.size);
     }
     if (!op) {
+      bound_.is_predefined = false;
       int commutes = 0;
       PMPI_Op_commutative(arguments_.op, &commutes);
       bound_.call.commutative = commutes != 0;

@@ -18,7 +18,8 @@ struct Binding {
   Reducer reducer;
   /// The root of a broadcast reads its output, and the root of a scatter in place leaves its output alone.
   bool output_is_given = false;
-  bool truncates = false;  ///< this rank sends itself more than it has room for
+  bool is_predefined = false;  ///< its types and its operator all are
+  bool truncates = false;      ///< this rank sends itself more than it has room for
 
   /// Found from the addresses, so that it also covers programs that pass one buffer twice.
   std::optional<Overlay> overlay() const {

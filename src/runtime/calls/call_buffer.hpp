@@ -25,12 +25,16 @@ struct Elements {
 /// A call's input or output as a schedule sees it: the user's own memory where that is contiguous, or a packed copy.
 class CallBuffer {
  public:
+  void assign(std::byte* contiguous, std::size_t bytes) {
+    data_ = contiguous;
+    size_ = bytes;
+    staged_ = false;
+  }
+
   void clear() {
+    assign(nullptr, 0);
     blocks_.clear();
     extents_.clear();
-    data_ = nullptr;
-    size_ = 0;
-    staged_ = false;
   }
 
   /// After `clear`, for a buffer that the schedule sees as one run of bytes.

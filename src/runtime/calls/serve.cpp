@@ -67,6 +67,7 @@ class Service {
   bool bind_arguments() {
     if (!ruling_.reason.empty()) return false;
     operation_ = job_.operations().take();
+    if ((plan_ = communicator_.recent_calls().recall(arguments_, operation_->binding()))) return true;
     const Caller caller{communicator_.rank(), communicator_.size(), job_.datatypes(), job_.self()};
     if (bind_call(arguments_, caller, operation_->binding())) return true;
     ruling_.reason = invalid_argument;
@@ -75,7 +76,10 @@ class Service {
 
   /// False if the choice is the host MPI.
   bool choose_plan() {
-    plan_ = &communicator_.plan_for(PlanKey(operation_->binding()));
+    if (!plan_) {
+      plan_ = &(found_plan_ = communicator_.planner().plan_for(PlanKey(operation_->binding())));
+      communicator_.recent_calls().remember(arguments_, operation_->binding(), found_plan_);
+    }
     const Plan& plan = **plan_;
     ruling_.bytes = plan.key.call.bytes;
     ruling_.choice = &plan.choice;
@@ -118,6 +122,7 @@ class Service {
   double started_;
   std::unique_ptr<Operation> operation_;
   const std::shared_ptr<const Plan>* plan_ = nullptr;
+  std::shared_ptr<const Plan> found_plan_;
 };
 
 }  // namespace

@@ -29,6 +29,7 @@ struct Datatype {
   MPI_Aint data_start = 0;
   bool dense;
   bool one_run;
+  bool is_predefined = false;
   ElementKind kind;
   mutable std::atomic<bool> committed = false;
   /// Filled in as the host MPI is found to allow each operator on this type.

@@ -46,7 +46,8 @@ void Datatypes::add_predefined(ElementKind kind, std::initializer_list<MPI_Datat
     if (handle == MPI_DATATYPE_NULL) continue;  // an MPI built without Fortran or C++
     std::size_t index = home_of(handle);
     while (table_[index]) index = (index + 1) % table_size;
-    table_[index] = &predefined_.emplace_back(handle, kind, self_);
+    predefined_.emplace_back(handle, kind, self_).is_predefined = true;
+    table_[index] = &predefined_.back();
   }
 }
 

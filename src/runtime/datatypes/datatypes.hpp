@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "runtime/datatypes/datatype.hpp"
+#include "runtime/hashing.hpp"
 
 namespace topocoll {
 
@@ -26,10 +27,7 @@ class Datatypes {
  private:
   static constexpr std::size_t table_size = 256;
 
-  static std::size_t home_of(MPI_Datatype handle) {
-    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
-    return (std::hash<MPI_Datatype>{}(handle)*golden_ratio >> 56) % table_size;
-  }
+  static std::size_t home_of(MPI_Datatype handle) { return top_bits(std::hash<MPI_Datatype>{}(handle), 8); }
 
   void add_predefined(ElementKind kind, std::initializer_list<MPI_Datatype> handles);
   const Datatype* find_derived(MPI_Datatype handle);

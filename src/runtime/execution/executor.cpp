@@ -94,10 +94,11 @@ Progress Executor::attempt(const Task& task, shm::Cursor& cursor, shm::Load load
   if (task.peers.empty()) return work_locally(task, cursor);
   const std::span<const Peer> peers = program_->peers_of(task);
   if (task.action == Action::send)
-    return shared_memory_->send({peers, setting_.contexts, address_of(task.left), task.bytes, reducer_.kernel()},
-                                cursor, load);
+    return shared_memory_->send(
+        {peers, setting_.contexts, address_of(task.left), task.bytes, reducer_.kernel(), program_->receives}, cursor,
+        load);
 
-  Delivery delivery{address_of(task.target)};
+  Delivery delivery{.target = address_of(task.target), .streams = task.streams};
   if (task.action != Action::receive) {
     delivery.kernel = reducer_.kernel();
     delivery.operand_is_left = task.action == Action::reduce_right;
@@ -117,7 +118,7 @@ Progress Executor::work_locally(const Task& task, shm::Cursor& cursor) {
     bytes = std::max(element, local_turn_bytes / element * element);
   }
   if (task.action == Action::copy)
-    std::memcpy(address_of(task.target) + offset, address_of(task.left) + offset, bytes);
+    (task.streams ? stream_bytes : copy_bytes)(address_of(task.target) + offset, address_of(task.left) + offset, bytes);
   else if (task.action == Action::reduce)
     reducer_(address_of(task.target) + offset, address_of(task.left) + offset, address_of(task.right) + offset, bytes);
   cursor.moved += bytes;

@@ -36,9 +36,12 @@ class Executor {
   /// Throws MpiError if the program cannot go on.
   Progress poll() { return counting_ ? poll_ready_tasks() : poll_in_order(); }
 
-  /// The first error that did not stop a program, such as a truncated message.
-  int take_error() { return std::exchange(error_, MPI_SUCCESS); }
-  void trim() { scratch_.trim(); }
+  /// After a call's last program. Gives the first error that did not stop it, such as a truncated message.
+  int finish() {
+    if (shared_memory_) shared_memory_->prepare_next_call();
+    scratch_.trim();
+    return std::exchange(error_, MPI_SUCCESS);
+  }
 
   /// The ranks with which a transfer is under way.
   std::vector<int> awaited_ranks() const;

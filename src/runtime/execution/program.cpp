@@ -9,6 +9,9 @@
 namespace topocoll {
 namespace {
 
+/// About a core's share of the caches. A longer result would not stay there anyway.
+constexpr std::size_t smallest_streamed_result = std::size_t{4} << 20;
+
 class ProgramWriter {
  public:
   ProgramWriter(Program& program, const Schedule& schedule) : program_(program), schedule_(schedule) {
@@ -60,8 +63,11 @@ class ProgramWriter {
 
   void add_task(const Step& step, bool by_message, Run peers) {
     const int index = task_count();
-    program_.tasks.push_back({step.action, by_message, step.bytes(), step.target, step.left, step.right, peers, {}});
+    const bool streams = step.target.buffer == Buffer::output && step.bytes() >= smallest_streamed_result;
+    program_.tasks.push_back(
+        {step.action, by_message, streams, step.bytes(), step.target, step.left, step.right, peers, {}});
     program_.prerequisite_counts.push_back(0);
+    program_.receives |= step.arrives();
     program_.is_short &= !by_message && step.bytes() < shm::smallest_offer;
     for (const int earlier : schedule_.prerequisites_of(step))
       for (int task = tasks_of_step_[earlier].first; task < tasks_of_step_[earlier].end; ++task)

@@ -15,6 +15,7 @@ struct Program {
   struct Task {
     Action action;
     bool by_message;  ///< through the host MPI, to or from one peer
+    bool streams;     ///< its target is too large to stay in the cache
     std::size_t bytes;
     Slice target;
     Slice left;
@@ -46,6 +47,7 @@ struct Program {
   std::size_t scratch_bytes = 0;
   /// All messages are short and in shared memory, so that running the tasks in their order loses nothing.
   bool is_short = true;
+  bool receives = false;
 };
 
 }  // namespace topocoll

@@ -33,9 +33,19 @@ void vector_kernel(std::byte* target, const std::byte* left, const std::byte* ri
   Unaligned* const results = reinterpret_cast<Unaligned*>(target);  // NOLINT(modernize-use-auto): keeps the attributes
   const Unaligned* const lefts = reinterpret_cast<const Unaligned*>(left);    // NOLINT(modernize-use-auto)
   const Unaligned* const rights = reinterpret_cast<const Unaligned*>(right);  // NOLINT(modernize-use-auto)
+  constexpr std::size_t per_line = 64 / sizeof(T);
+  constexpr std::size_t ahead = prefetch_distance / sizeof(T);
   const std::size_t count = bytes / sizeof(T);
+  std::size_t done = 0;
+  for (; done + ahead < count; done += per_line) {
+    __builtin_prefetch(lefts + done + ahead);
+    __builtin_prefetch(rights + done + ahead);
+    __builtin_prefetch(results + done + ahead, 1);
 #pragma omp simd
-  for (std::size_t i = 0; i < count; ++i) results[i] = combine<op, T>(lefts[i], rights[i]);
+    for (std::size_t i = 0; i < per_line; ++i) results[done + i] = combine<op, T>(lefts[done + i], rights[done + i]);
+  }
+#pragma omp simd
+  for (std::size_t i = done; i < count; ++i) results[i] = combine<op, T>(lefts[i], rights[i]);
 }
 
 template <class T, Operator... ops>

@@ -13,14 +13,15 @@ std::optional<Operator> predefined_operator(MPI_Op op);
 class Reducer {
  public:
   /// Without a kernel the host MPI applies the operator, to elements in the user's layout.
-  void assign(MPI_Op op, const Datatype* type, Kernel built_in) {
-    op_ = op;
-    type_ = type;
+  void assign(MPI_Op handle, const Datatype* element, Kernel built_in) {
+    op_ = handle;
+    type_ = element;
     kernel_ = built_in;
   }
 
+  const Datatype* type() const { return type_; }
   MPI_Op op() const { return op_; }
-  bool uses(MPI_Datatype type) const { return !kernel_ && type_ && type_->handle == type; }
+  bool uses(MPI_Datatype handle) const { return !kernel_ && type_ && type_->handle == handle; }
   Kernel kernel() const { return kernel_; }
   bool works_on_fragments() const { return kernel_ && (type_->size & (type_->size - 1)) == 0; }
   std::size_t element_bytes() const { return type_->size; }

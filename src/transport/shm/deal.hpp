@@ -10,6 +10,8 @@ namespace topocoll::shm {
 /// Below these sizes the answer's round trip, or the system call, costs more than a second copy.
 constexpr std::size_t smallest_offer = std::size_t{4} << 10;
 constexpr std::size_t smallest_private_offer = std::size_t{256} << 10;
+/// The kernel copies slowly, and wins mainly by giving work to an idle end. In an exchange there is none.
+constexpr std::size_t smallest_two_way_private_offer = std::size_t{8} << 20;
 
 /// Gives the receiver's answer, and says whether it accepted.
 bool answer_offer(Deal& deal, const Slot::Offer& offer, const Incoming& message, PeerMemory& memory);

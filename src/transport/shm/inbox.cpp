@@ -10,6 +10,16 @@ namespace {
 /// Another call of this rank usually takes its fragment within a few polls, which saves copying it.
 constexpr int polls_before_setting_aside = 16;
 
+/// A sender is still writing more than this when an early fetch takes the lines from it.
+constexpr std::size_t largest_early_fetch = 1024;
+
+/// A short message's lines then travel together with its flag, and not after it.
+void prefetch_slot(Slot& slot, std::size_t bytes) {
+  __builtin_prefetch(&slot);
+  for (std::size_t line = Slot::bytes_beside_flag; line < bytes; line += cache_line)
+    __builtin_prefetch(slot.bytes() + line);
+}
+
 Progress deliver_fragment(std::span<const std::byte> fragment, bool last, const Incoming& message, Cursor& cursor) {
   const std::size_t bytes = std::min(fragment.size(), message.size - cursor.moved);
   if (bytes > 0) message.delivery(cursor.moved, fragment.data(), bytes);
@@ -20,10 +30,11 @@ Progress deliver_fragment(std::span<const std::byte> fragment, bool last, const 
 
 }  // namespace
 
-Inbox::Inbox(const Segment& segment, int rank, PeerMemory& memory) : slots_(segment.slots()), memory_(memory) {
+Inbox::Inbox(const Segment& segment, int rank, PeerMemory& memory)
+    : slot_capacity_(segment.slot_capacity()), memory_(memory) {
   channels_.reserve(segment.ranks());
   for (int sender = 0; sender < segment.ranks(); ++sender)
-    channels_.push_back({&segment.mailbox(sender, rank), segment.pool(sender)});
+    channels_.push_back({&segment.mailbox(sender, rank), segment.ring(sender, rank), segment.pool(sender)});
 }
 
 Progress Inbox::receive(const Incoming& message, Cursor& cursor, Load load) {
@@ -37,9 +48,13 @@ Progress Inbox::receive(const Incoming& message, Cursor& cursor, Load load) {
     return progress;
   }
 
-  const Slot& slot = channel.mailbox->slots()[channel.consumed & (slots_ - 1)];
+  Slot& slot = channel.ring.at(channel.consumed);
+  if (cursor.route == Cursor::Route::undecided) {
+    cursor.route = Cursor::Route::pool;
+    if (message.size <= std::min(slot_capacity_, largest_early_fetch)) prefetch_slot(slot, message.size);
+  }
   const SlotHeader header = slot.header.load(std::memory_order_acquire);
-  if (header.stamp != static_cast<std::uint16_t>(channel.consumed + 1)) return Progress::none;
+  if (header.stamp != static_cast<std::uint8_t>(channel.consumed + 1)) return Progress::none;
   if (header.context != message.context) [[unlikely]]
     return clear_the_way(channel, slot, header);
 
@@ -54,9 +69,9 @@ Progress Inbox::receive(const Incoming& message, Cursor& cursor, Load load) {
   return progress;
 }
 
-std::span<const std::byte> Inbox::fragment_in(const Channel& channel, const Slot& slot, SlotHeader header) {
+std::span<const std::byte> Inbox::fragment_in(const Channel& channel, Slot& slot, SlotHeader header) {
   if (header.kind == SlotKind::cell) return {channel.pool + slot.cell.offset, slot.cell.size};
-  return {slot.bytes.data(), header.size};
+  return {slot.bytes(), header.size};
 }
 
 void Inbox::consume(Channel& channel) {
@@ -64,13 +79,13 @@ void Inbox::consume(Channel& channel) {
   channel.mailbox->consumed.store(++channel.consumed, std::memory_order_release);
 }
 
-Progress Inbox::clear_the_way(Channel& channel, const Slot& slot, SlotHeader header) {
+Progress Inbox::clear_the_way(Channel& channel, Slot& slot, SlotHeader header) {
   if (++channel.times_blocked < polls_before_setting_aside) return Progress::none;
   if (header.kind == SlotKind::offer) {
     channel.mailbox->deal.state.store(Deal::State::declined, std::memory_order_release);
   } else {
     const auto fragment = fragment_in(channel, slot, header);
-    channel.set_aside.push_back({header.context, header.last, {fragment.begin(), fragment.end()}});
+    channel.set_aside.push_back({header.context, header.last != 0, {fragment.begin(), fragment.end()}});
   }
   consume(channel);
   return Progress::some;

@@ -27,6 +27,7 @@ class Inbox {
 
   struct Channel {
     Mailbox* mailbox;
+    Ring ring;
     const std::byte* pool;
     std::uint32_t consumed = 0;
     int times_blocked = 0;
@@ -34,13 +35,13 @@ class Inbox {
     std::list<SetAside> set_aside{};
   };
 
-  static std::span<const std::byte> fragment_in(const Channel& channel, const Slot& slot, SlotHeader header);
+  static std::span<const std::byte> fragment_in(const Channel& channel, Slot& slot, SlotHeader header);
   static void consume(Channel& channel);
-  static Progress clear_the_way(Channel& channel, const Slot& slot, SlotHeader header);
+  static Progress clear_the_way(Channel& channel, Slot& slot, SlotHeader header);
   Progress follow_deal(Channel& channel, const Incoming& message, Cursor& cursor, Load load);
 
   std::vector<Channel> channels_;
-  std::uint32_t slots_;
+  std::size_t slot_capacity_;
   PeerMemory& memory_;
 };
 

@@ -10,18 +10,36 @@ namespace {
 
 constexpr std::size_t no_fragment = ~std::size_t{0};
 
+void prefetch_to_write(const std::byte* line) {
+#if defined(__x86_64__)
+  asm volatile("prefetchw %0" : : "m"(*line));  // compilers emit it only when told which processor is meant
+#else
+  __builtin_prefetch(line, 1);
+#endif
+}
+
 /// Small enough for the receiver to start early, and large enough to be worth a flag.
 std::size_t fragment_bytes(std::size_t message_bytes) {
-  return std::clamp<std::size_t>(std::bit_floor(message_bytes / 8), 2048, cell_bytes);
+  return std::clamp<std::size_t>(std::bit_floor(message_bytes / 4), 4096, cell_bytes);
 }
 
 }  // namespace
 
 Outbox::Outbox(const Segment& segment, int rank, PeerMemory& memory)
-    : slots_(segment.slots()), pool_(segment.pool(rank)), cells_(segment.cells()), memory_(memory) {
+    : slot_capacity_(segment.slot_capacity()), pool_(segment.pool(rank)), cells_(segment.cells()), memory_(memory) {
   channels_.reserve(segment.ranks());
-  for (int receiver = 0; receiver < segment.ranks(); ++receiver)
-    channels_.push_back({&segment.mailbox(rank, receiver), std::vector<std::size_t>(slots_)});
+  for (int receiver = 0; receiver < segment.ranks(); ++receiver) {
+    const Ring ring = segment.ring(rank, receiver);
+    channels_.push_back({&segment.mailbox(rank, receiver), ring, std::vector<std::size_t>(ring.slots)});
+  }
+  next_slots_.reserve(most_prepared_lines);
+}
+
+void Outbox::prepare_next_slots() {
+  for (const std::span<const std::byte> slot : next_slots_)
+    for (std::size_t line = 0; line < slot.size(); line += cache_line) prefetch_to_write(&slot[line]);
+  next_slots_.clear();
+  next_lines_ = 0;
 }
 
 Progress Outbox::send(const Outgoing& message, Cursor& cursor, Load load) {
@@ -36,27 +54,31 @@ Progress Outbox::send(const Outgoing& message, Cursor& cursor, Load load) {
 
 /// The receiver's counter costs a cache miss, so it is read only when something has run out.
 bool Outbox::has_free_slot(Channel& channel) {
-  if (channel.posted - channel.reclaimed == slots_) reclaim(channel);
-  return channel.posted - channel.reclaimed < slots_;
+  if (channel.posted - channel.reclaimed == channel.ring.slots) reclaim(channel);
+  return channel.posted - channel.reclaimed < channel.ring.slots;
 }
 
 void Outbox::reclaim(Channel& channel) {
   if (channel.reclaimed == channel.posted) return;
   const std::uint32_t consumed = channel.mailbox->consumed.load(std::memory_order_acquire);
   for (; channel.reclaimed != consumed; ++channel.reclaimed)
-    if (const std::size_t fragment = channel.fragment_of_slot[channel.reclaimed & (slots_ - 1)];
+    if (const std::size_t fragment = channel.fragment_of_slot[channel.ring.index_of(channel.reclaimed)];
         fragment != no_fragment)
       cells_.release(fragment);
 }
 
 template <class Fill>
 void Outbox::post(Channel& channel, SlotHeader header, std::size_t fragment, Fill fill) {
-  const std::uint32_t index = channel.posted++ & (slots_ - 1);
-  channel.fragment_of_slot[index] = fragment;
-  header.stamp = static_cast<std::uint16_t>(channel.posted);
-  Slot& slot = channel.mailbox->slots()[index];
+  channel.fragment_of_slot[channel.ring.index_of(channel.posted)] = fragment;
+  Slot& slot = channel.ring.at(channel.posted++);
+  header.stamp = static_cast<std::uint8_t>(channel.posted);
   fill(slot);
   slot.header.store(header, std::memory_order_release);
+
+  if (!header.last || next_lines_ >= most_prepared_lines) return;
+  const std::size_t used = sizeof(SlotHeader) + header.size;
+  next_slots_.emplace_back(reinterpret_cast<const std::byte*>(&channel.ring.at(channel.posted)), used);
+  next_lines_ += 1 + used / cache_line;
 }
 
 std::optional<std::size_t> Outbox::take_cell(std::size_t bytes, int readers) {
@@ -72,16 +94,17 @@ Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::spa
   const std::byte* const data = message.data + cursor.moved;
   std::size_t bytes = message.size - cursor.moved;
   std::optional<std::size_t> offset;
-  if (bytes > Slot::capacity) {
+  // Data for several readers is published once, unless it fits beside their flags.
+  if (bytes > (readers.size() == 1 ? slot_capacity_ : Slot::bytes_beside_flag)) {
     bytes = std::min(bytes, fragment_bytes(message.size));
     offset = take_cell(bytes, static_cast<int>(readers.size()));
     if (offset) {
-      std::memcpy(pool_ + *offset, data, bytes);
+      writer_.write(pool_ + *offset, data, bytes);
     } else {
       // The pool is full. If that is not these readers' doing, it may be until they have this message: use the slots.
       const auto has_backlog = [&](Peer p) { return channels_[p.address].posted != channels_[p.address].reclaimed; };
       if (std::ranges::any_of(readers, has_backlog)) return Progress::none;
-      bytes = fragment_granule;
+      bytes = std::min(bytes, slot_capacity_ / fragment_granule * fragment_granule);
     }
   }
 
@@ -93,8 +116,8 @@ Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::spa
     if (offset)
       post(channel, {0, SlotKind::cell, 0, last, context}, *offset, [&](Slot& slot) { slot.cell = {*offset, bytes}; });
     else
-      post(channel, {0, SlotKind::bytes, static_cast<std::uint8_t>(bytes), last, context}, no_fragment,
-           [&](Slot& slot) { std::copy_n(data, bytes, slot.bytes.data()); });
+      post(channel, {0, SlotKind::bytes, static_cast<std::uint16_t>(bytes), last, context}, no_fragment,
+           [&](Slot& slot) { std::copy_n(data, bytes, slot.bytes()); });
   }
   return last ? Progress::done : Progress::some;
 }
@@ -102,7 +125,9 @@ Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::spa
 bool Outbox::make_offer(const Outgoing& message) {
   const Locator source = memory_.locate(message.data, message.size);
   // The kernel's copy cannot reduce, and several readers would contend for the sender's page tables.
-  if (!source.is_shared() && (message.size < smallest_private_offer || message.kernel || message.peers.size() > 1))
+  if (!source.is_shared() &&
+      (message.size < (message.two_way ? smallest_two_way_private_offer : smallest_private_offer) || message.kernel ||
+       message.peers.size() > 1))
     return false;
   for (const Peer peer : message.peers) {
     Channel& channel = channels_[peer.address];

@@ -4,6 +4,7 @@
 
 #include "transport/progress.hpp"
 #include "transport/shm/cell_pool.hpp"
+#include "transport/shm/cell_writer.hpp"
 #include "transport/shm/peer_memory.hpp"
 #include "transport/shm/transfer.hpp"
 
@@ -17,9 +18,13 @@ class Outbox {
   /// Done means that the data may be overwritten.
   Progress send(const Outgoing& message, Cursor& cursor, Load load);
 
+  /// After a call: takes ownership of the lines that a like call would write, so that it need not wait for them.
+  void prepare_next_slots();
+
  private:
   struct Channel {
     Mailbox* mailbox;
+    Ring ring;
     std::vector<std::size_t> fragment_of_slot;  // offsets in the pool
     std::uint32_t posted = 0;
     std::uint32_t reclaimed = 0;
@@ -27,6 +32,8 @@ class Outbox {
     bool reaches_private_memory = true;
     bool reaches_heap = true;
   };
+
+  static constexpr std::size_t most_prepared_lines = 48;
 
   bool has_free_slot(Channel& channel);
   void reclaim(Channel& channel);
@@ -41,9 +48,12 @@ class Outbox {
   Progress close_deals(const Outgoing& message);
 
   std::vector<Channel> channels_;
-  std::uint32_t slots_;
+  std::size_t slot_capacity_;
   std::byte* pool_;
   CellPool cells_;
+  CellWriter writer_;
+  std::vector<std::span<const std::byte>> next_slots_;
+  std::size_t next_lines_ = 0;
   PeerMemory& memory_;
 };
 

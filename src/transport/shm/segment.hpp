@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -22,10 +21,10 @@ enum class SlotKind : std::uint8_t {
 };
 
 struct SlotHeader {
-  std::uint16_t stamp;  ///< the slot's position on its channel, plus one
+  std::uint8_t stamp;  ///< the slot's position on its channel, plus one; a ring has fewer slots than this can count
   SlotKind kind;
-  std::uint8_t size : 7;  ///< of a fragment in the slot
-  bool last : 1;
+  std::uint16_t size : 15;  ///< of a fragment in the slot
+  std::uint16_t last : 1;
   int context;
 };
 
@@ -39,9 +38,9 @@ struct Locator {
   bool is_shared() const { return heap_offset != private_memory; }
 };
 
-/// A short message costs one cache line, since its flag and its payload travel together.
-struct alignas(cache_line) Slot {
-  static constexpr std::size_t capacity = cache_line - sizeof(SlotHeader);
+/// A fragment starts in the flag's own cache line, so that a short message costs one line. The rest of the slot follows
+/// in memory, where a receiver can fetch it along with the flag.
+struct Slot {
   struct Cell {
     std::size_t offset;
     std::size_t size;
@@ -50,15 +49,29 @@ struct alignas(cache_line) Slot {
     Locator source;
     std::size_t size;
   };
+  static constexpr std::size_t bytes_beside_flag = cache_line - sizeof(SlotHeader);
 
+  std::byte* bytes() { return reinterpret_cast<std::byte*>(this) + sizeof(header); }
+
+  std::atomic<SlotHeader> header;
   union {
-    std::array<std::byte, capacity> bytes;
     Cell cell;
     Offer offer;
   };
-  std::atomic<SlotHeader> header;
 };
-static_assert(sizeof(Slot) == cache_line && std::atomic<SlotHeader>::is_always_lock_free);
+static_assert(sizeof(SlotHeader) == 8 && std::atomic<SlotHeader>::is_always_lock_free);
+
+/// A view of one mailbox's slots.
+struct Ring {
+  std::byte* start;
+  std::uint32_t slots;
+  std::uint32_t slot_bytes;
+
+  std::uint32_t index_of(std::uint32_t position) const { return position & (slots - 1); }
+  Slot& at(std::uint32_t position) const {
+    return *reinterpret_cast<Slot*>(start + std::size_t{index_of(position)} * slot_bytes);
+  }
+};
 
 /// The receiver's answer to a channel's one open offer, and the work of moving it, which both ends share.
 struct alignas(line_pair) Deal {
@@ -83,8 +96,6 @@ struct alignas(line_pair) Deal {
 struct Mailbox {
   alignas(line_pair) std::atomic<std::uint32_t> consumed;
   Deal deal;
-
-  Slot* slots() { return reinterpret_cast<Slot*>(this + 1); }
 };
 
 struct alignas(line_pair) RankHeader {
@@ -99,7 +110,7 @@ class Segment {
   void attach(std::byte* start) { start_ = start; }
 
   int ranks() const { return ranks_; }
-  std::uint32_t slots() const { return slots_; }
+  std::size_t slot_capacity() const { return slot_bytes_ - sizeof(SlotHeader); }
   std::size_t cells() const { return cells_; }
   std::size_t part_bytes() const { return pool_offset_ + cells_ * cell_bytes; }
   std::size_t bytes() const { return ranks_ * part_bytes(); }
@@ -108,15 +119,19 @@ class Segment {
   Mailbox& mailbox(int sender, int receiver) const {
     return *reinterpret_cast<Mailbox*>(part(receiver) + sizeof(RankHeader) + sender * mailbox_bytes());
   }
+  Ring ring(int sender, int receiver) const {
+    return {reinterpret_cast<std::byte*>(&mailbox(sender, receiver) + 1), slots_, slot_bytes_};
+  }
   std::byte* pool(int rank) const { return part(rank) + pool_offset_; }
 
  private:
   std::byte* part(int rank) const { return start_ + rank * part_bytes(); }
-  std::size_t mailbox_bytes() const { return sizeof(Mailbox) + slots_ * sizeof(Slot); }
+  std::size_t mailbox_bytes() const { return sizeof(Mailbox) + std::size_t{slots_} * slot_bytes_; }
 
   int ranks_;
   std::size_t cells_;
   std::uint32_t slots_;
+  std::uint32_t slot_bytes_;
   std::size_t pool_offset_;
   std::byte* start_ = nullptr;
 };

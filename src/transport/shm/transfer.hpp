@@ -14,6 +14,7 @@ struct Outgoing {
   const std::byte* data;
   std::size_t size;
   Kernel kernel;  ///< the call's, if it has one: a receiver may reduce this message on arrival
+  bool two_way;   ///< the sender has messages to receive as well
 };
 
 struct Incoming {
