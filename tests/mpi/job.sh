@@ -22,15 +22,15 @@ fail() {
 }
 
 # launch PLACEMENT:RANKS COMMAND...: the placement is one_host, or the name of a file in placements/.
-launch() (
-  placement=${1%:*} ranks=${1#*:}
+launch() {
+  local placement=${1%:*} ranks=${1#*:} settings=(TOPOCOLL_REPORT="${TOPOCOLL_REPORT-$scratch/report.json}")
   if [[ $placement != one_host ]]; then
     head -n "$ranks" "$placements/$placement.hosts" >pretended.hosts
-    export TOPOCOLL_PRETEND_HOSTS=$scratch/pretended.hosts TOPOCOLL_TOPOLOGY=$placements/network.csv
+    settings+=(TOPOCOLL_PRETEND_HOSTS="$PWD/pretended.hosts" TOPOCOLL_TOPOLOGY="$placements/network.csv")
   fi
   rm -f report.json
-  TOPOCOLL_REPORT=${TOPOCOLL_REPORT-$scratch/report.json} exec "$MPIEXEC" -n "$ranks" "${@:2}" </dev/null
-)
+  env "${settings[@]}" "$MPIEXEC" -n "$ranks" "${@:2}" </dev/null
+}
 
 # expect_report WHAT FILTER: the jq filter gives true for the last report's list of calls.
 expect_report() {
