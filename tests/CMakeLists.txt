@@ -26,6 +26,8 @@ endfunction()
 topocoll_unit_tests(topology topocoll_topology)
 topocoll_unit_tests(algorithms topocoll_algorithms)
 topocoll_unit_tests(selection topocoll_selection)
+topocoll_unit_tests(transport topocoll_transport)
+topocoll_unit_tests(runtime topocoll_runtime)
 
 include(jobs.cmake)
 add_subdirectory(mpi)
