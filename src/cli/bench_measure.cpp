@@ -16,14 +16,6 @@ constexpr double seconds_between_synchronisations = 5e-3;
 constexpr int fewest_samples = 7;
 constexpr int most_samples = 20'000;
 
-/// The entry points that a program reaches, which are the interposer's.
-const HostMpi& interposed() {
-#define TOPOCOLL_PUBLIC_ENTRY(name) MPI_##name,
-  static const HostMpi table{TOPOCOLL_INTERPOSED_FUNCTIONS(TOPOCOLL_PUBLIC_ENTRY)};
-#undef TOPOCOLL_PUBLIC_ENTRY
-  return table;
-}
-
 class Race {
  public:
   Race(const Cell& cell, JobClock& clock) : variation_(cell.variation), workload_(cell), clock_(clock) {}
@@ -102,6 +94,13 @@ class Race {
 };
 
 }  // namespace
+
+const HostMpi& interposed() {
+#define TOPOCOLL_PUBLIC_ENTRY(name) MPI_##name,
+  static const HostMpi table{TOPOCOLL_INTERPOSED_FUNCTIONS(TOPOCOLL_PUBLIC_ENTRY)};
+#undef TOPOCOLL_PUBLIC_ENTRY
+  return table;
+}
 
 Comparison compare(const Cell& cell, JobClock& clock, double seconds) { return Race(cell, clock).run(seconds); }
 

@@ -4,8 +4,12 @@
 
 #include "cli/bench_cell.hpp"
 #include "cli/bench_clock.hpp"
+#include "transport/host_mpi.hpp"
 
 namespace topocoll::cli::bench {
+
+/// The entry points that a program reaches, which are the interposer's.
+const HostMpi& interposed();
 
 struct Timing {
   double seconds = 0;  ///< the median, from the common start until the last rank returns

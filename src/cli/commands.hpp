@@ -11,11 +11,14 @@ Command algorithms_command();
 Command verify_command();
 Command explain_command();
 Command bench_command();
+Command calibrate_command();
+Command tune_command();
 
 inline std::vector<Command> all_commands() {
   return {
       // in the order of --help
-      run_command(), topology_command(), algorithms_command(), verify_command(), explain_command(), bench_command(),
+      run_command(),     topology_command(), algorithms_command(), verify_command(),
+      explain_command(), bench_command(),    calibrate_command(),  tune_command(),
   };
 }
 

@@ -7,8 +7,11 @@
 #include "cli/commands.hpp"
 #include "cli/described_job.hpp"
 #include "cli/explanation.hpp"
+#include "cli/mpi_job.hpp"
 #include "cli/picture.hpp"
+#include "cli/trials.hpp"
 #include "runtime/job.hpp"
+#include "runtime/process.hpp"
 #include "topology/byte_size.hpp"
 #include "topology/input_error.hpp"
 
@@ -20,7 +23,7 @@ struct ExplainOptions {
   JobDescription job;
   int root = 0;
   int element = 8;
-  bool non_commutative = false, reproducible = false, json = false, dot = false;
+  bool non_commutative = false, reproducible = false, json = false, dot = false, this_job = false;
 };
 
 Question question_of(const ExplainOptions& options, int ranks) {
@@ -38,15 +41,8 @@ Question question_of(const ExplainOptions& options, int ranks) {
           has_root(collective) ? options.root : 0, !reduces(collective) || !options.non_commutative};
 }
 
-int explain_call(ExplainOptions options) {
-  if (options.json && options.dot) throw InputError("choose one of --json and --dot");
-  if (options.job.ranks == 0 && !options.job.places_ranks()) {
-    options.job.ranks_per_node = {4};
-    options.job.nodes_per_group = {4, 3, 1};
-  }
-  const JobMap job = described_job(options.job);
+void explain_call(const ExplainOptions& options, const JobMap& job, Policy policy) {
   const Question question = question_of(options, job.size());
-  Policy policy = local_settings().policy;
   policy.reproducible |= options.reproducible;
   if (!options.algorithm.empty())
     policy.forced[static_cast<std::size_t>(question.collective)] =
@@ -58,6 +54,23 @@ int explain_call(ExplainOptions options) {
     fmt::print("{}", explanation_as_dot(explanation, job.description()));
   else
     fmt::print("{}", options.json ? explanation_as_json(explanation) : explanation_as_text(explanation));
+}
+
+void explain_for_this_job(const ExplainOptions& options) {
+  if (rank_in(MPI_COMM_WORLD) == 0) explain_call(options, running_job()->map(), running_job()->settings().policy);
+}
+
+int explain(ExplainOptions options) {
+  if (options.json && options.dot) throw InputError("choose one of --json and --dot");
+  const bool is_described = options.job.ranks != 0 || options.job.places_ranks();
+  if (is_described && options.this_job) throw InputError("describe a placement or give --job, not both");
+  if (!is_described && (options.this_job || is_one_of_several_ranks()))
+    return in_measuring_job([&] { explain_for_this_job(options); });
+  if (!is_described) {
+    options.job.ranks_per_node = {4};
+    options.job.nodes_per_group = {4, 3, 1};
+  }
+  explain_call(options, described_job(options.job), local_settings().policy);
   return EXIT_SUCCESS;
 }
 
@@ -67,7 +80,7 @@ Command explain_command() {
   const auto options = std::make_shared<ExplainOptions>();
   Command command{
       .name = "explain",
-      .summary = "Rank the algorithms for a call on a described placement, and draw the winner",
+      .summary = "Rank the algorithms for a call on a described placement or, under mpirun, the job's; draw the winner",
       .options = {{"collective", &options->collective, "Such as allreduce", true},
                   {"size", &options->size, "Of one rank's largest buffer, such as 1MiB"},
                   {"--root", &options->root, "The root's rank"},
@@ -78,8 +91,10 @@ Command explain_command() {
                   {"--draw", &options->picture, "Draw the chosen schedule into this .svg, .png or .pdf file"},
                   {"--dot", &options->dot, "Print that picture in Graphviz's language"},
                   {"--json", &options->json, "Print JSON"},
+                  {"--job", &options->this_job,
+                   "Start MPI and take the job's placement, even if no launcher is recognised"},
                   {"--ranks", &options->job.ranks, "The number of ranks (default: an example of 32 in three groups)"}},
-      .run = [options] { return explain_call(*options); }};
+      .run = [options] { return explain(*options); }};
   std::ranges::copy(options->job.options(), std::back_inserter(command.options));
   return command;
 }

@@ -52,6 +52,8 @@ std::string choice_in_words(const Explanation& explanation) {
   if (chosen != explanation.candidates.end()) {
     const bool is_cheapest = chosen->cost.seconds() <= explanation.candidates.front().cost.seconds();
     text = fmt::format("Chosen: {}, {}", describe_candidate(*chosen), is_cheapest ? "the cheapest" : "as forced");
+    if (const Rule* rule = explanation.choice.rule; rule && explanation.choice.note.empty())
+      text += fmt::format(" (the rule at {})", rule->origin);
   }
   return text + (explanation.choice.note.empty() ? "" : " (" + explanation.choice.note + ")") + ".\n";
 }

@@ -28,13 +28,6 @@ struct TopologyOptions {
   bool json = false, csv = false, dot = false, job = false;
 };
 
-/// MPI has not started, so only the launcher can tell.
-bool is_one_of_several_ranks() {
-  for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"})
-    if (const char* const size = std::getenv(variable)) return parse_number(size) > 1U;
-  return false;
-}
-
 /// What a job would use, with the command line laid over it.
 DiscoveryOptions discovery_options(const TopologyOptions& options) {
   DiscoveryOptions discovery = local_settings().discovery;

@@ -7,11 +7,11 @@
 
 namespace topocoll {
 
-std::string broadcast_text(std::string text, MPI_Comm comm) {
+std::string broadcast_text(std::string text, MPI_Comm comm, int root) {
   int length = static_cast<int>(text.size());
-  host().Bcast(&length, 1, MPI_INT, 0, comm);
+  host().Bcast(&length, 1, MPI_INT, root, comm);
   text.resize(length);
-  if (length > 0) host().Bcast(text.data(), length, MPI_CHAR, 0, comm);
+  if (length > 0) host().Bcast(text.data(), length, MPI_CHAR, root, comm);
   return text;
 }
 

@@ -10,8 +10,8 @@
 // Collective helpers for setting up and reporting, on the host MPI. A text may hold any bytes.
 namespace topocoll {
 
-/// Rank 0's text, on every rank.
-std::string broadcast_text(std::string text, MPI_Comm comm);
+/// The root's text, on every rank.
+std::string broadcast_text(std::string text, MPI_Comm comm, int root = 0);
 
 /// Every rank's text on rank 0, and nothing on the others.
 std::vector<std::string> gather_texts(const std::string& text, MPI_Comm comm);

@@ -20,3 +20,7 @@ endif()
 foreach(name algorithms_lists verify_proves explain_ranks explain_draws explain_refusals)
   topocoll_job_test(cli.${name} schedules ${name})
 endforeach()
+
+foreach(name config_is_obeyed calibrate_and_tune calibrate_refusals)
+  topocoll_job_test(cli.${name} tuning ${name})
+endforeach()

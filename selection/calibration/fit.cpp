@@ -1,0 +1,154 @@
+#include "selection/calibration/fit.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace topocoll {
+namespace {
+
+/// For work that takes no time, as in a simulator.
+constexpr double highest_rate = 1e15;
+/// A smaller difference from a prediction is noise.
+constexpr double significant = 0.1;
+
+double rate_of(double bytes, double seconds) { return bytes / std::max(seconds, bytes / highest_rate); }
+
+/// The slope at the long end, which neither start-up costs nor a traffic shaper's bursts affect.
+double flow_bandwidth(std::span<const Sample> curve) {
+  const Sample longest = curve.back();
+  const Sample shorter = curve[curve.size() - 3];
+  return rate_of(longest.bytes - shorter.bytes, std::max(longest.seconds - shorter.seconds, longest.seconds / 4));
+}
+
+/// Finds the step above the straight line that removes most of the squared relative error.
+void fit_rendezvous(std::span<const Sample> curve, LevelModel& link) {
+  const double start = curve.front().seconds;
+  double weights = 0;
+  double weighted_excess = 0;
+  double best_gain = 0;
+  link.rendezvous = 0;
+  for (std::size_t first = curve.size() - 1; first > 0; --first) {
+    const auto [bytes, seconds] = curve[first];
+    const double weight = rate_of(1, seconds) * rate_of(1, seconds);
+    weights += weight;
+    weighted_excess += weight * (seconds - start - bytes / link.flow_bandwidth);
+    const double step = weighted_excess / weights;
+    if (step <= significant * start || step * weighted_excess <= best_gain) continue;
+    best_gain = step * weighted_excess;
+    link.rendezvous = step;
+    link.eager_limit = curve[first - 1].bytes;
+  }
+}
+
+/// The time of a volley without that of a message's start.
+double transfer_seconds(const Model& model, const TimedVolley& timed) {
+  const LevelModel& link = model[timed.volley.level];
+  const double start = link.latency + 2 * link.overhead + (timed.volley.bytes > link.eager_limit ? link.rendezvous : 0);
+  return std::max(timed.seconds - start, timed.seconds / 2);
+}
+
+void fit_link(Model& model, Level level, const LevelMeasurements& measured) {
+  LevelModel& link = model[level];
+  const std::vector<Sample> curve = measured.typical_one_way();
+  const double start = curve.front().seconds;
+  link.overhead = std::clamp(measured.seconds_per_message, 0.0, start / 2);
+  link.latency = start - 2 * link.overhead;
+  link.rank_bandwidth = link.flow_bandwidth = flow_bandwidth(curve);
+  fit_rendezvous(curve, link);
+  if (!measured.one_rank) return;
+  const Volley& volley = measured.one_rank->volley;
+  const double messages = level <= Level::node ? volley.sends + volley.arrivals : volley.sends;
+  link.rank_bandwidth = rate_of(messages * volley.bytes, transfer_seconds(model, *measured.one_rank));
+}
+
+/// The nearest measured level inwards, or else outwards.
+std::optional<Level> basis_of(std::size_t level, const Measurements& measurements) {
+  std::optional<Level> basis;
+  for (std::size_t other = 0; other < level_count; ++other) {
+    const bool same_side = (static_cast<Level>(other) <= Level::node) == (static_cast<Level>(level) <= Level::node);
+    if (same_side && measurements.levels[other].is_spanned() && (other <= level || !basis))
+      basis = static_cast<Level>(other);
+  }
+  return basis;
+}
+
+void extrapolate(Model& model, Level level, Level basis) {
+  const Model built_in;
+  model[level] = model[basis];
+  for (const auto figure : {&LevelModel::latency, &LevelModel::flow_bandwidth, &LevelModel::rank_bandwidth})
+    model[level].*figure *= built_in[level].*figure / built_in[basis].*figure;
+}
+
+/// Sets a resource's bandwidth, which is boundless in the model so far, and tells whether the volley filled it.
+/// If the other limits explain the time, the resource is only known to be no slower, and gets at least the guess.
+bool fit_resource(const Model& model, double& bandwidth, double guess, const TimedVolley& timed, double messages) {
+  const bool saturated = timed.seconds > (1 + significant) * ModelPricing(model).round(timed.volley).seconds();
+  const double seen = rate_of(messages * timed.volley.bytes, transfer_seconds(model, timed));
+  bandwidth = saturated ? seen : std::max(seen, guess);
+  return saturated;
+}
+
+/// From the inside out, so that each resource is charged only with what the nearer ones leave unexplained.
+void fit_contention(Calibration& result, const Measurements& measurements) {
+  const Model built_in;
+  Model& model = result.model;
+  for (std::size_t level = 0; level < level_count; ++level)
+    if (result.basis[level]) model.levels[level].shared_bandwidth = model.group_pair_bandwidth = highest_rate;
+
+  for (std::size_t level = 0; level < level_count; ++level) {
+    const double scale = model.levels[level].flow_bandwidth / built_in.levels[level].flow_bandwidth;
+    if (level + 1 == level_count) {
+      const double guess = scale * built_in.group_pair_bandwidth;
+      if (const auto& timed = measurements.group_pair)
+        result.group_pair_saturated =
+            fit_resource(model, model.group_pair_bandwidth, guess, *timed, timed->volley.between_groups);
+      else
+        model.group_pair_bandwidth = guess;
+    }
+    double& bandwidth = model.levels[level].shared_bandwidth;
+    const double guess = scale * built_in.levels[level].shared_bandwidth;
+    if (const auto& timed = measurements.levels[level].shared_resource)
+      result.saturated[level] = fit_resource(model, bandwidth, guess, *timed, timed->volley.shared[level]);
+    else
+      bandwidth = guess;
+  }
+}
+
+}  // namespace
+
+std::vector<Sample> LevelMeasurements::typical_one_way() const {
+  std::vector<Sample> typical;
+  for (std::size_t index = 0;; ++index) {
+    std::vector<Sample> samples;
+    for (const std::vector<Sample>& curve : one_way)
+      if (index < curve.size()) samples.push_back(curve[index]);
+    if (samples.empty() || samples.size() < one_way.size()) return typical;
+    std::ranges::sort(samples, {}, &Sample::seconds);
+    typical.push_back(samples[samples.size() / 2]);
+  }
+}
+
+Calibration fit_model(const Measurements& measurements) {
+  Calibration result;
+  Model& model = result.model;
+  for (std::size_t level = 0; level < level_count; ++level)
+    if (measurements.levels[level].is_spanned()) fit_link(model, static_cast<Level>(level), measurements.levels[level]);
+  for (std::size_t level = 0; level < level_count; ++level)
+    if ((result.basis[level] = basis_of(level, measurements)))
+      extrapolate(model, static_cast<Level>(level), *result.basis[level]);
+  fit_contention(result, measurements);
+
+  if (const std::optional<CoreMeasurements>& core = measurements.core) {
+    result.has_core = true;
+    model.copy_rate = rate_of(core->copy.bytes, core->copy.seconds);
+    model.reduction_rate = rate_of(core->reduction.bytes, core->reduction.seconds);
+    model.step_overhead = std::max(core->seconds_per_step, 0.0);
+  }
+  return result;
+}
+
+double one_way_seconds(const Model& model, Level level, double bytes) {
+  return ModelPricing(model).round({.level = level, .bytes = bytes, .sends = 1}).seconds();
+}
+
+}  // namespace topocoll
