@@ -37,8 +37,6 @@ std::vector<int> usual_segments(int ranks, const Call& call) {
   return values;
 }
 
-}  // namespace
-
 std::vector<int> usual_values(Parameter parameter, const Placement& placement, const Call& call) {
   const Lineup& lineup = call.commutative ? placement.by_place() : placement.by_rank();
   switch (parameter) {
@@ -51,21 +49,34 @@ std::vector<int> usual_values(Parameter parameter, const Placement& placement, c
     case Parameter::segments: return usual_segments(placement.size(), call);
     case Parameter::window: return {0};
     case Parameter::global:
-      if (lineup.census(Level::group).domains <= 2) return {static_cast<int>(Shape::knomial)};
-      break;
     case Parameter::local: break;
   }
+  const int members = parameter == Parameter::global ? lineup.census(Level::group).domains : placement.size();
+  if (members <= 2) return {static_cast<int>(Shape::knomial)};
   return {static_cast<int>(Shape::knomial), static_cast<int>(Shape::skewed), static_cast<int>(Shape::chain),
           static_cast<int>(Shape::two_tree)};
 }
 
+}  // namespace
+
+UsualValues::UsualValues(const Placement& placement, const Call& call) {
+  for (std::size_t index = 0; index < values_.size(); ++index)
+    values_[index] = usual_values(static_cast<Parameter>(index), placement, call);
+}
+
+int UsualValues::first_guess(Parameter parameter) const {
+  const std::span<const int> values = of(parameter);
+  return parameter == Parameter::radix || parameter == Parameter::segments ? values[values.size() / 2] : values.front();
+}
+
 std::vector<Parameters> candidates(const Algorithm& algorithm, const Placement& placement, const Call& call,
                                    const Parameters& fixed) {
+  const UsualValues usual(placement, call);
   std::vector<Parameters> all{fixed};
   for (const Parameter parameter : algorithm.parameters) {
     if (fixed.get(parameter) != 0) continue;
     std::vector<Parameters> extended;
-    for (const int value : usual_values(parameter, placement, call))
+    for (const int value : usual.of(parameter))
       for (const Parameters& partial : all) extended.emplace_back(partial).set(parameter, value);
     all = std::move(extended);
   }

@@ -24,6 +24,8 @@ Volley Volley::cut_into(double pieces) const {
 
 double Cost::seconds() const { return std::accumulate(by_level.begin(), by_level.end(), 0.0); }
 
+void Cost::delay(double seconds) { *std::ranges::max_element(by_level) += seconds; }
+
 Cost& Cost::operator+=(const Cost& next) {
   for (std::size_t level = 0; level < by_level.size(); ++level) by_level[level] += next.by_level[level];
   for (std::size_t resource = 0; resource < busy.size(); ++resource) busy[resource] += next.busy[resource];
@@ -51,8 +53,12 @@ Cost alongside(const Cost& a, const Cost& b) {
 Cost pipelined(const Cost& segment, int segments, int window) {
   if (segments <= 1) return segment;
   const double period = std::max(std::ranges::max(segment.busy), segment.longest_round / window);
+  // Segments in flight share a link and so end together, and the last of them crowd the rounds that follow.
+  const double link = *std::max_element(segment.busy.begin(), segment.busy.begin() + Cost::rank_time);
+  const double crowding =
+      std::min((std::min(segments, window) - 1) * link / 2, segment.seconds() - segment.longest_round);
   Cost total = segment;
-  *std::ranges::max_element(total.by_level) += (segments - 1) * period;
+  total.delay((segments - 1) * period + crowding);
   for (double& seconds : total.busy) seconds *= segments;
   return total;
 }

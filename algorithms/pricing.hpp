@@ -39,6 +39,8 @@ struct Cost {
   double longest_round = 0;
 
   double seconds() const;
+  /// Adds waiting, which counts towards the dearest level.
+  void delay(double seconds);
   /// One after the other.
   Cost& operator+=(const Cost& next);
 };

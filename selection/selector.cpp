@@ -1,12 +1,14 @@
 #include "selection/selector.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <map>
 
 #include <fmt/format.h>
 
-#include "algorithms/candidates.hpp"
 #include "algorithms/catalogue.hpp"
 #include "algorithms/slab.hpp"
+#include "selection/search.hpp"
 
 namespace topocoll {
 namespace {
@@ -24,17 +26,57 @@ std::string_view objection(const Policy& policy, const Request& request, const P
   return algorithm ? unmet_precondition(*algorithm, placement, call) : "";
 }
 
-Ranking::Priced cheapest(const Policy& policy, const Request& request, const Placement& placement, const Call& call) {
-  const Algorithm& algorithm = *request.algorithm;
-  const Parameters fixed =
-      request.parameters.with(must_reproduce(policy, call) ? *algorithm.reproducible : Parameters{});
-  std::optional<Ranking::Priced> best;
-  for (const Parameters& parameters : candidates(algorithm, placement, first_slab(call), fixed)) {
-    const Cost cost = predict(policy.model, algorithm, parameters, placement, call);
-    if (!best || cost.seconds() < best->cost.seconds()) best = {&algorithm, parameters, cost};
+/// Prices the algorithms for one call.
+class Contest {
+ public:
+  Contest(const Policy& policy, const Placement& placement, const Call& call)
+      : policy_(policy),
+        placement_(placement),
+        slab_(first_slab(call)),
+        usual_(placement, slab_),
+        pricing_(policy.model) {}
+
+  /// The best radix differs from one choice of levels to the next, so each starts a search of its own.
+  void enter(const Request& request) {
+    const Algorithm& algorithm = *request.algorithm;
+    Parameters fixed = request.parameters.with(must_reproduce(policy_, slab_) ? *algorithm.reproducible : Parameters{});
+    if (fixed.levels != Levels::unset || std::ranges::count(algorithm.parameters, Parameter::levels) == 0)
+      return start(algorithm, fixed);
+    for (const int levels : usual_.of(Parameter::levels)) {
+      fixed.set(Parameter::levels, levels);
+      start(algorithm, fixed);
+    }
   }
-  return *best;
-}
+
+  void enter_all() {
+    const auto algorithms = algorithms_for(slab_.collective);
+    searches_.reserve(algorithms.size() * usual_.of(Parameter::levels).size());
+    for (const Algorithm& algorithm : algorithms)
+      if (objection(policy_, {&algorithm}, placement_, slab_).empty()) enter({&algorithm});
+  }
+
+  /// In order of entry. Searches that are far behind after their first sweep get no second.
+  std::span<const ParameterSearch> results() {
+    constexpr double far_behind = 1.5;
+    for (ParameterSearch& search : searches_)
+      if (search.seconds() <= far_behind * least_) search.finish();
+    return searches_;
+  }
+
+ private:
+  void start(const Algorithm& algorithm, const Parameters& fixed) {
+    searches_.emplace_back(algorithm, Scenario{placement_, slab_, fixed}, usual_, pricing_).sweep();
+    least_ = std::min(least_, searches_.back().seconds());
+  }
+
+  const Policy& policy_;
+  const Placement& placement_;
+  Call slab_;
+  UsualValues usual_;
+  ModelPricing pricing_;
+  std::vector<ParameterSearch> searches_;
+  double least_ = std::numeric_limits<double>::infinity();
+};
 
 }  // namespace
 
@@ -46,29 +88,40 @@ Cost predict(const Model& model, const Algorithm& algorithm, const Parameters& p
 }
 
 Ranking rank_candidates(const Policy& policy, const Placement& placement, const Call& call) {
+  Contest contest(policy, placement, call);
+  contest.enter_all();
+  std::multimap<double, const ParameterSearch*> by_cost;
+  for (const ParameterSearch& search : contest.results()) by_cost.emplace(search.seconds(), &search);
+
   Ranking ranking;
-  for (const Algorithm& algorithm : algorithms_for(call.collective)) {
+  for (const auto& [seconds, search] : by_cost) {
+    const Algorithm& algorithm = search->algorithm();
+    if (std::ranges::count(ranking.ranked, &algorithm, &Ranking::Priced::algorithm) > 0) continue;
+    ranking.ranked.push_back(
+        {&algorithm, search->parameters(), predict(policy.model, algorithm, search->parameters(), placement, call)});
+  }
+  for (const Algorithm& algorithm : algorithms_for(call.collective))
     if (const std::string_view reason = objection(policy, {&algorithm}, placement, call); !reason.empty())
       ranking.rejected.push_back({&algorithm, reason});
-    else
-      ranking.ranked.push_back(cheapest(policy, {&algorithm}, placement, call));
-  }
-  std::ranges::stable_sort(ranking.ranked, {}, [](const Ranking::Priced& priced) { return priced.cost.seconds(); });
   return ranking;
 }
 
 Choice choose_as_asked(const Policy& policy, const Placement& placement, const Call& call,
                        const std::optional<Request>& request) {
-  std::string note;
-  if (request) {
-    const std::string_view reason = objection(policy, *request, placement, call);
-    if (reason.empty() && !request->algorithm) return {.note = "native was asked for"};
-    if (reason.empty()) return {request->algorithm, cheapest(policy, *request, placement, call).parameters};
-    note = fmt::format("{} was asked for, but it {}", request->algorithm ? request->algorithm->name : "native", reason);
-  }
-  const Ranking ranking = rank_candidates(policy, placement, call);
-  if (ranking.ranked.empty()) return {.note = "no algorithm applies"};
-  return {ranking.ranked.front().algorithm, ranking.ranked.front().parameters, note};
+  const std::string_view reason = request ? objection(policy, *request, placement, call) : "";
+  const bool granted = request && reason.empty();
+  if (granted && !request->algorithm) return {.note = "native was asked for"};
+
+  Contest contest(policy, placement, call);
+  granted ? contest.enter(*request) : contest.enter_all();
+  const std::span<const ParameterSearch> results = contest.results();
+  if (results.empty()) return {.note = "no algorithm applies"};
+  const ParameterSearch& cheapest = *std::ranges::min_element(results, {}, &ParameterSearch::seconds);
+  Choice choice{&cheapest.algorithm(), cheapest.parameters()};
+  if (!reason.empty())
+    choice.note =
+        fmt::format("{} was asked for, but it {}", request->algorithm ? request->algorithm->name : "native", reason);
+  return choice;
 }
 
 }  // namespace topocoll

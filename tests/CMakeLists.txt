@@ -26,6 +26,7 @@ endfunction()
 topocoll_unit_tests(topology topocoll_topology)
 topocoll_unit_tests(algorithms topocoll_algorithms)
 topocoll_unit_tests(selection topocoll_selection)
+set_source_files_properties(selection/simulation.cpp PROPERTIES COMPILE_OPTIONS -O1)
 topocoll_unit_tests(transport topocoll_transport)
 topocoll_unit_tests(runtime topocoll_runtime)
 

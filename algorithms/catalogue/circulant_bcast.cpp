@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "algorithms/compose/patterns.hpp"
+#include "algorithms/compose/trees.hpp"
 
 namespace topocoll {
 namespace {
@@ -96,9 +96,14 @@ Cost circulant_bcast_cost(const Scenario& scenario, const Pricing& pricing) {
   Cost phase;
   for (std::size_t step = 0; step + 1 < skips.size(); ++step)
     phase += as_needed(scenario, pricing, nesting.shift(skips[step], scenario.bytes() / segments));
-  // A segment may be passed on in the very next round, so rounds hardly overlap.
-  const auto steps = static_cast<double>(skips.size() - 1);
-  return steps == 0 ? phase : (segments - 1 + steps) / steps * phase;
+  // The first segment goes down a binomial tree, and each other one adds an average round.
+  Scenario first = pinning(scenario, {.radix = 2});
+  first.call.bytes /= segments;
+  Cost cost = knomial_cost(first, pricing);
+  // Rounds overlap only in part, since a segment may be passed on in the very next one.
+  const double phase_seconds = (std::ranges::max(phase.busy) + phase.seconds()) / 2;
+  cost.delay((segments - 1) * phase_seconds / std::max(rounds_for(scenario.size(), 2), 1));
+  return cost;
 }
 
 }  // namespace

@@ -68,6 +68,16 @@ Cost hybrid_cost(const Scenario& scenario, const Pricing& pricing, bool between_
   return cost;
 }
 
+/// A rank hears its whole share from each other part at once.
+bool shares_fit_scratch(const Scenario& scenario, bool between_nodes) {
+  const double arriving = scenario.bytes() * (std::max(scenario.parameters.radix, scenario.parameters.node_radix) - 1);
+  if (fits_scratch(scenario, arriving)) return true;
+  const Nesting nesting(scenario);
+  if (between_nodes) return fits_scratch(scenario, arriving / nesting.lineup().census(Level::node).smallest);
+  const std::vector<Stage> stages = nesting.stages();
+  return stages.empty() || fits_scratch(scenario, arriving / stages.front().smallest);
+}
+
 }  // namespace
 
 Entries hybrid_entries() {
@@ -79,8 +89,7 @@ Entries hybrid_entries() {
       .rounds = "2 ⌈log_k p⌉ − 1",
       .bytes = "about 2n + n k²/p",
       .parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix},
-      .admits =
-          [](const Scenario& scenario) { return fits_scratch(scenario, scenario.bytes() * scenario.parameters.radix); },
+      .admits = [](const Scenario& scenario) { return shares_fit_scratch(scenario, false); },
       .reproducible = rank_order_halving,
       .cost = [](const Scenario& scenario, const Pricing& pricing) { return hybrid_cost(scenario, pricing, false); },
       .emit = doubling_at_the_top};
@@ -91,6 +100,7 @@ Entries hybrid_entries() {
   lanes.rounds = "⌈log_k m⌉ for m nodes + 2 ⌈log_k (p/m)⌉";
   lanes.bytes = "n (k − 1) ⌈log_k m⌉ through each NIC";
   lanes.needs.several_nodes = true;
+  lanes.admits = [](const Scenario& scenario) { return shares_fit_scratch(scenario, true); };
   lanes.reproducible.reset();
   lanes.cost = [](const Scenario& scenario, const Pricing& pricing) {
     return hybrid_cost(following_nodes(scenario), pricing, true);

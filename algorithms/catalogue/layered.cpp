@@ -5,8 +5,6 @@
 namespace topocoll {
 namespace {
 
-int layered_window(const Scenario& scenario) { return or_else(scenario.parameters.window, 3); }
-
 /// One split for each level.
 Tree tree_for(const Scenario& scenario, const Stage& stage) {
   const Parameters& parameters = scenario.parameters;
@@ -39,18 +37,22 @@ Route layered_route(const Bearings& at) {
       layer.rounds = tree.rounds(stages[level].parts);
       route = then(std::move(route), layer);
     }
-    return as_needed(at.task.call.collective, std::move(route));
+    return route;
   };
-  return pipelined(at.blocks.whole(), at.blocks.unit(), at.task.parameters.segments, layered_window(at.task), route_of);
+  return pipelined_trees(at, route_of);
 }
 
 Cost layered_cost(const Scenario& scenario, const Pricing& pricing) {
   const Nesting nesting = whole_levels(scenario);
   const int segments = or_else(scenario.parameters.segments, 1);
   Cost segment;
-  for (const Stage& stage : nesting.stages())
-    segment += tree_for(scenario, stage).cost(scenario, pricing, nesting, stage, scenario.bytes() / segments);
-  return pipelined(segment, segments, layered_window(scenario));
+  int depth = 0;
+  for (const Stage& stage : nesting.stages()) {
+    const Tree tree = tree_for(scenario, stage);
+    segment += tree.cost(scenario, pricing, nesting, stage, scenario.bytes() / segments);
+    depth += stage.level > Level::node ? tree.rounds(stage.parts) : 0;
+  }
+  return pipelined_trees_cost(scenario, segment, depth);
 }
 
 /// A member hears from all its children in one round, and has up to (k − 1) lg p of them.
@@ -61,7 +63,7 @@ bool layered_fits(const Scenario& scenario) {
                       scenario.bytes() / or_else(parameters.segments, 1) * std::min(children, scenario.size() - 1));
 }
 
-Algorithm pipelined_tree(std::string_view name, std::string_view summary, std::string_view rounds, Parameters pinned) {
+Algorithm layered_entry(std::string_view name, std::string_view summary, std::string_view rounds, Parameters pinned) {
   return {.name = name,
           .summary = summary,
           .source = "Classic",
@@ -79,19 +81,19 @@ Algorithm pipelined_tree(std::string_view name, std::string_view summary, std::s
 Entries layered_entries() {
   using enum Collective;
   const Algorithm chain =
-      pipelined_tree("chain", "Segments follow one another along a chain of the nodes.",
-                     "m − 1 + s − 1 for m nodes, and those in a node", {.levels = Levels::node, .local = Shape::chain});
-  const Algorithm two_tree = pipelined_tree(
+      layered_entry("chain", "Segments follow one another along a chain of the nodes.",
+                    "m − 1 + s − 1 for m nodes, and those in a node", {.levels = Levels::node, .local = Shape::chain});
+  const Algorithm two_tree = layered_entry(
       "two_tree", "Segments alternate between two binary trees of the nodes, each a leaf in one.",
       "⌈lg m⌉ + s − 1 for m nodes, and those in a node", {.levels = Levels::node, .local = Shape::two_tree});
-  Algorithm layered = pipelined_tree("layered", "A tree of its own shape at each level, pipelined across the levels.",
-                                     "the sum of the trees' depths + s − 1", {});
+  Algorithm layered = layered_entry("layered", "A tree of its own shape at each level, pipelined across the levels.",
+                                    "the sum of the trees' depths + s − 1", {});
   layered.source = "This project";
   layered.bytes = "n for each child";
   layered.parameters = {Parameter::levels,     Parameter::global,   Parameter::local, Parameter::radix,
                         Parameter::node_radix, Parameter::segments, Parameter::window};
   return serving({bcast, multicast, reduce}, chain) + serving({bcast, multicast, reduce}, two_tree) +
-         serving({bcast, multicast, reduce, allreduce}, layered);
+         serving({bcast, multicast, reduce}, layered);
 }
 
 }  // namespace topocoll

@@ -34,7 +34,7 @@ Route rebalanced_route(const Bearings& at) {
 Cost first_round_of_blocks(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, const Stage& top,
                            int segments) {
   const double segment = scenario.bytes() / segments;
-  Volley volley = nesting.exchange(top, scenario.bytes() / scenario.size());
+  Volley volley = nesting.exchange(top, std::min(segment, scenario.bytes() / scenario.size()));
   const double in_group =
       std::min(1.0, 1.0 * scenario.size() / segments / nesting.lineup().census(Level::group).largest);
   volley.shared[group_uplinks] *= in_group;
@@ -50,9 +50,11 @@ Cost mixed_radix_cost(const Scenario& scenario, const Pricing& pricing) {
   const int segments = or_else(scenario.parameters.segments, 1);
   const double bytes = scenario.bytes() / segments;
   Cost segment = exchange_cost(scenario, pricing, nesting, stages, bytes);
-  if (scenario.call.collective != Collective::allreduce && stages.size() > 1) {
+  if (scenario.call.collective != Collective::allreduce && !stages.empty()) {
     Cost burst = first_round_of_blocks(scenario, pricing, nesting, stages.front(), segments);
-    burst.busy = (std::min(1.0, bytes_of_blocks(scenario, 1) / scenario.bytes()) * burst).busy;
+    // The segments in flight start at different nodes, unless one node's blocks fill them all.
+    const double of_one_node = bytes_of_blocks(scenario, nesting.lineup().census(Level::node).largest);
+    burst.busy = (std::min(1.0, of_one_node / bytes / exchange_window(scenario)) * burst).busy;
     segment =
         alongside(segment, burst + exchange_cost(scenario, pricing, nesting, std::span(stages).subspan(1), bytes));
   }

@@ -3,13 +3,7 @@
 namespace topocoll {
 namespace {
 
-/// A leader is busy with one segment for about as many rounds as it has children.
-int multitree_window(const Scenario& scenario) {
-  return or_else(scenario.parameters.window, or_else(scenario.parameters.radix, 2) + 2);
-}
-
-/// The member of a run whose turn it is, leaving out those in `skipped`. A prime stride takes turns far apart, and
-/// where one run's size divides another's, the leader of the larger also leads the smaller.
+/// The member of a run whose turn it is, leaving out those in `skipped`. A prime stride puts turns far apart.
 int taking_turns(Run run, Run skipped, int turn) {
   constexpr std::uint64_t stride = 2654435761;
   const int first_skipped = std::max(run.first, skipped.first);
@@ -38,35 +32,42 @@ std::optional<int> leader_in_turn(Run run, Domains nodes, Run feeding, int turn)
   return taking_turns({std::max(node.first, run.first), std::min(node.end, run.end)}, feeding, turn);
 }
 
+/// Whoever leads a split also leads its own part, so no rank gets a segment twice.
+LeaderOf leaders_in_turn(const Bearings& at, std::span<const Split> splits, Run feeding, int turn) {
+  const auto choose = [nodes = at.nesting.domains(Level::node), feeding, turn](Run run, std::span<const int> above) {
+    const auto inside = std::ranges::find_if(above, [&](int leader) { return holds(run, leader); });
+    return inside == above.end() ? leader_in_turn(run, nodes, feeding, turn) : *inside;
+  };
+  std::vector<int> above;
+  for (const Split& split : splits)
+    if (const std::optional<int> leader = choose(split.whole(), above)) above.push_back(*leader);
+  return [choose, above = std::move(above)](Run run) { return choose(run, above); };
+}
+
 Route multitree_route(const Bearings& at) {
-  const Collective collective = at.task.call.collective;
   const std::vector<Split> splits = at.nesting.splits(at.position);
-  const Run feeding = collective == Collective::allreduce ? Run{} : feeders(at);
+  const Run feeding = at.task.call.collective == Collective::allreduce ? Run{} : feeders(at);
+  const LeaderOf from_root = [&](Run run) {
+    return lies_in(run, feeding) ? std::optional(led_by(at.root)(run)) : std::nullopt;
+  };
   const auto route_of = [&](int segment, Extent range) {
-    const auto in_turn = [&](Run run) {
-      return leader_in_turn(run, at.nesting.domains(Level::node), feeding, segment);
-    };
-    const auto from_root = [&](Run run) {
-      return lies_in(run, feeding) ? std::optional(led_by(at.root)(run)) : std::nullopt;
-    };
+    const LeaderOf in_turn = leaders_in_turn(at, splits, feeding, segment);
     const std::optional<int> top = feeding.empty() ? std::nullopt : in_turn({0, at.task.size()});
     Route feed{top ? 1 : 0};
     if (top && at.position == at.root) feed.send(0, at.rank_at(*top), range);
     if (top == at.position) feed.receive(0, at.task.call.root, range);
-    const LeaderOf leader_of = holds(feeding, at.position) ? LeaderOf(from_root) : LeaderOf(in_turn);
-    return as_needed(collective, then(feed, down_the_splits(at, splits, leader_of, range)));
+    return then(feed, down_the_splits(at, splits, holds(feeding, at.position) ? from_root : in_turn, range));
   };
-  return pipelined(at.blocks.whole(), at.blocks.unit(), at.task.parameters.segments, multitree_window(at.task),
-                   route_of);
+  return pipelined_trees(at, route_of);
 }
 
 /// A round's load, averaged over the segments: each rank, node and group leads only in its turns.
 Volley averaged_over_turns(Volley volley, const Nesting& nesting, const Stage& stage, int segments) {
   const auto turns = [&](Level level) {
     const int members = nesting.lineup().census(level).largest;
-    const int rivals = std::max(2, stage.size / members);
-    const int led = (segments + rivals - 1) / rivals;
-    return std::max(static_cast<double>(led) / segments, std::min(0.5, static_cast<double>(members) / stage.size));
+    const double rivals = std::max(2.0, 1.0 * stage.size / members);
+    // Turns never come out quite even.
+    return std::min(1.0, 1.0 / rivals + 1.0 / segments);
   };
   volley.sends *= stage.level > Level::node ? turns(Level::node) : std::max(1.0 / stage.size, 1.0 / segments);
   volley.arrivals = 1.0 / stage.part - 1.0 / stage.size;
@@ -82,19 +83,21 @@ Cost multitree_cost(const Scenario& scenario, const Pricing& pricing) {
   const int segments = or_else(scenario.parameters.segments, 1);
   const double bytes = scenario.bytes() / segments;
   Cost segment;
+  Cost at_root;  // which takes no turns in its own node
   for (const Stage& stage : nesting.stages()) {
     Volley volley = nesting.fan_out(stage, bytes);
     volley.published = true;
     Cost round = as_needed(scenario, pricing, volley);
+    if (stage.level <= Level::node && stage.size < scenario.size()) at_root += round;
     round.busy = as_needed(scenario, pricing, averaged_over_turns(volley, nesting, stage, segments)).busy;
     segment += round;
   }
   if (scenario.call.collective != Collective::allreduce && scenario.size() > 1) {
     const Cost feed = as_needed(scenario, pricing, nesting.fan_out(nesting.stage(scenario.size(), 2), bytes));
-    const auto busy = alongside(segment, feed).busy;
+    const auto busy = alongside(segment, at_root + feed).busy;
     (segment += feed).busy = busy;
   }
-  return pipelined(segment, segments, multitree_window(scenario));
+  return pipelined_trees_cost(scenario, segment, 1);
 }
 
 }  // namespace

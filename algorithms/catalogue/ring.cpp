@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "algorithms/compose/trees.hpp"
 
 namespace topocoll {
@@ -13,21 +15,19 @@ Route ring_allgather(const Bearings& at) {
   return route;
 }
 
-/// In a node's stretch of the ring a block moves quickly, so only a share of the rounds waits for the network.
+/// The slowest block's journey, or the time for all blocks to pass the slowest link.
 Cost ring_cost(const Scenario& scenario, const Pricing& pricing) {
   const Nesting nesting(scenario);
-  const double block = bytes_of_blocks(scenario, 1);
-  const int nodes = nesting.lineup().census(Level::node).domains;
-  const Cost round = as_needed(scenario, pricing, nesting.shift(1, block));
-  const Level inside = nesting.stage(nesting.lineup().census(Level::node).largest, 2).level;
-  const Volley local{.level = std::min(inside, Level::node), .bytes = block, .sends = 1, .arrivals = 1};
-  const Cost journey =
-      nodes == 1 ? Cost{} : (nodes - 1) * round + (scenario.size() - nodes) * as_needed(scenario, pricing, local);
-  const Cost stream =
-      nodes == 1 ? (scenario.size() - 1) * round
-                 : pipelined(as_needed(scenario, pricing, nesting.shift(1, scenario.bytes() / scenario.size())),
-                             scenario.size() - 1, scenario.size());
-  return slower(journey, stream) + block_copies(scenario, pricing, false);
+  const double largest = bytes_of_blocks(scenario, 1);
+  Cost journey;
+  int domains = scenario.size();
+  for (const Tier& tier : nesting.lineup().hierarchy().tiers()) {
+    const Volley hop{.level = tier.level, .bytes = largest, .sends = 1, .arrivals = 1};
+    journey += (std::exchange(domains, tier.domains()) - tier.domains()) * as_needed(scenario, pricing, hop);
+  }
+  const Cost round = as_needed(scenario, pricing, nesting.shift(1, scenario.bytes() / scenario.size()));
+  return slower(journey, pipelined(round, scenario.size() - 1, scenario.size())) +
+         block_copies(scenario, pricing, false);
 }
 
 Route scatter_then_ring(const Bearings& at) {

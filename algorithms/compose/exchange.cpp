@@ -3,11 +3,13 @@
 namespace topocoll {
 namespace {
 
+/// From the next owner on, so that no rank is everyone's first when the route is reversed.
 void receive_pieces(Route& route, int round, const Bearings& at, const Sharing& from, Extent wanted) {
-  from.cut.for_each_piece(wanted, [&](int index, Extent piece) {
-    const int owner = from.owners.first + index;
-    if (owner != at.position) route.receive(round, at.rank_at(owner), piece);
-  });
+  for (const bool ahead : {true, false})
+    from.cut.for_each_piece(wanted, [&](int index, Extent piece) {
+      const int owner = from.owners.first + index;
+      if (ahead ? owner > at.position : owner < at.position) route.receive(round, at.rank_at(owner), piece);
+    });
 }
 
 /// A share also moves within its own part, unless that is one rank, and is cut in two where the parts are unequal.

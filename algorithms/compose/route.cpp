@@ -17,6 +17,12 @@ void overlay_route(Route& route, const Route& other, int start) {
   route.window = std::max(route.window, other.window);
 }
 
+Route spaced(Route route, int distance) {
+  for (Leg& leg : route.legs) leg.round *= distance;
+  route.rounds = std::max(0, (route.rounds - 1) * distance + 1);
+  return route;
+}
+
 }  // namespace
 
 Route reversed(Route route) {
@@ -36,9 +42,11 @@ Route then(Route first, const Route& second) {
 Route pipelined(Extent range, std::size_t unit, int segments, int window,
                 const std::function<Route(int, Extent)>& route_of) {
   const Cut cut(range, static_cast<int>(std::clamp<std::size_t>(range.size / unit, 1, std::max(segments, 1))), unit);
-  Route route{.window = cut.parts() > 1 ? window : 0};
+  if (cut.parts() == 1) return route_of(0, range);
+  Route route;
   for (int segment = 0; segment < cut.parts(); ++segment)
-    overlay_route(route, route_of(segment, cut[segment]), segment);
+    overlay_route(route, spaced(route_of(segment, cut[segment]), window), segment);
+  route.window = window;
   return route;
 }
 

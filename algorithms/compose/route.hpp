@@ -50,7 +50,9 @@ Route reversed(Route route);
 /// One after the other. They have the same origin.
 Route then(Route first, const Route& second);
 
-/// Cuts the range into segments, and starts the route of each one round after that of the one before.
+/// Cuts the range into segments, and starts the route of each one round after that of the one before. A
+/// segment's own rounds stand a window apart: messages between two ranks keep their order, so that order must be
+/// about the one in which they become ready.
 Route pipelined(Extent range, std::size_t unit, int segments, int window,
                 const std::function<Route(int segment, Extent range)>& route_of);
 

@@ -15,13 +15,19 @@ struct Kin {
   std::vector<int> children;
 };
 
-/// The leader of a run hands its last members to a child, again and again; `given(left)` says how many.
-template <class Given>
-Kin peeling_kin(int size, int index, Given given) {
+/// A skewed tree gives each child a k-th of what is left, so the children who are told first get most to do.
+int share_given(const Tree& tree, int left) {
+  if (tree.shape == Shape::skewed) return (left + tree.radix - 1) / tree.radix;
+  int power = 1;
+  while (long{power} * tree.radix < left) power *= tree.radix;
+  return (left - 1) % power + 1;
+}
+
+/// The leader of a run hands its last members to a child, again and again.
+Kin peeling_kin(const Tree& tree, int size, int index) {
   Kin kin;
-  Run run{0, size};
-  while (size_of(run) > 1) {
-    const int child = run.end - given(size_of(run));
+  for (Run run{0, size}; size_of(run) > 1;) {
+    const int child = run.end - share_given(tree, size_of(run));
     if (index == run.first) kin.children.push_back(child);
     if (index < child) {
       run.end = child;
@@ -32,16 +38,6 @@ Kin peeling_kin(int size, int index, Given given) {
   }
   return kin;
 }
-
-int skewed_share(int left, int radix) { return (left + radix - 1) / radix; }
-
-int largest_power_below(int count, int radix) {
-  int power = 1;
-  while (long{power} * radix < count) power *= radix;
-  return power;
-}
-
-int knomial_share(int left, int radix) { return (left - 1) % largest_power_below(left, radix) + 1; }
 
 Kin chain_kin(int size, int index) {
   return {index, index - 1, index + 1 < size ? std::vector{index + 1} : std::vector<int>{}};
@@ -76,8 +72,7 @@ Kin two_tree_kin(int size, int index, int shift) {
 Kin kin_in(const Tree& tree, const Team& team, int segment) {
   if (tree.shape == Shape::chain) return chain_kin(team.size(), team.index());
   if (tree.shape == Shape::two_tree) return two_tree_kin(team.size(), team.index(), segment % 2);
-  const auto share = tree.shape == Shape::skewed ? skewed_share : knomial_share;
-  return peeling_kin(team.size(), team.index(), [&](int left) { return share(left, tree.radix); });
+  return peeling_kin(tree, team.size(), team.index());
 }
 
 /// Prices a member's sends to `children` others among `members`.
@@ -100,15 +95,28 @@ class EdgePrices {
   double bytes_;
 };
 
-/// The slowest path follows first children for a while, and ends at some member's last child.
-Cost skewed_cost(const EdgePrices& edges, int members, int radix) {
+/// The slowest path follows the children with most to do for a while, and ends at some member's last child.
+Cost peeling_cost(const EdgePrices& edges, int members, const Tree& tree) {
   Cost way_down;
   Cost slowest;
-  for (; members > 1; members = skewed_share(members, radix)) {
+  while (members > 1) {
     int children = 0;
-    for (int left = members; left > 1; left -= skewed_share(left, radix)) ++children;
-    slowest = alongside(slowest, way_down + edges(children, members));
-    way_down += edges(1, members);
+    int busiest = 0;
+    int most = 0;
+    for (int left = members; left > 1; left -= share_given(tree, left)) {
+      ++children;
+      if (share_given(tree, left) > most || (share_given(tree, left) == most && tree.shape == Shape::knomial))
+        busiest = children;
+      most = std::max(most, share_given(tree, left));
+    }
+    const Cost to_all = edges(children, members);
+    slowest = alongside(slowest, way_down + to_all);
+    // The messages to its later siblings share the NIC with the one to that child.
+    Cost hop = busiest == children ? to_all : edges(busiest, members);
+    hop.delay(std::max(0.0, to_all.busy[node_uplinks] - hop.busy[node_uplinks]));
+    hop.busy = {};
+    way_down += hop;
+    members = most;
   }
   return slowest;
 }
@@ -132,22 +140,22 @@ Route Tree::route(const Team& team, int segment, Extent range) const {
 Cost Tree::cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, const Stage& stage,
                 double bytes) const {
   const EdgePrices edges(scenario, pricing, nesting, stage, bytes);
-  if (shape == Shape::skewed) return skewed_cost(edges, stage.parts, radix);
-  Cost cost;
-  if (shape == Shape::knomial) {
-    for (int members = stage.parts; members > 1; members = largest_power_below(members, radix))
-      cost += edges((members - 1) / largest_power_below(members, radix), members);
-    return cost;
-  }
+  if (shape == Shape::knomial || shape == Shape::skewed) return peeling_cost(edges, stage.parts, *this);
   // Every member passes on one segment for each that it gets.
   const Cost one = edges(1, 2);
-  cost = one + (rounds(stage.parts) - 1) * (shape == Shape::chain ? one : edges(2, 3));
+  Cost cost = one + (rounds(stage.parts) - 1) * (shape == Shape::chain ? one : edges(2, 3));
   cost.busy = one.busy;
-  if (shape == Shape::two_tree && stage.part < nesting.lineup().census(Level::group).largest) {
-    // A run of members has edges to the outside on both sides, at several heights.
-    cost.busy[group_uplinks] *= 3;
-    cost.busy[Cost::group_pair] *= 2;
-  }
+  const Volley relay{.level = stage.level, .bytes = bytes, .sends = 1, .arrivals = stage.parts > 2 ? 1.0 : 0.0};
+  cost.busy[Cost::rank_time] = as_needed(scenario, pricing, relay).busy[Cost::rank_time];
+  if (shape == Shape::chain) return cost;
+  // A run of several members has edges to the outside on both sides, at several heights.
+  const auto crowding = [&](Level level, double most) {
+    return std::clamp(1.0 * nesting.lineup().census(level).largest / stage.part, 1.0, most);
+  };
+  cost.busy[node_uplinks] *= crowding(Level::node, 3);
+  cost.busy[switch_uplinks] *= crowding(Level::network_switch, 3);
+  cost.busy[group_uplinks] *= crowding(Level::group, 3);
+  cost.busy[Cost::group_pair] *= crowding(Level::group, 2);
   return cost;
 }
 

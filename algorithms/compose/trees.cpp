@@ -1,10 +1,24 @@
 #include "algorithms/compose/trees.hpp"
 
 namespace topocoll {
+namespace {
+
+/// A parent is busy with one segment for as many rounds as it has children, and latency adds several more.
+int tree_window(const Scenario& scenario) { return or_else(scenario.parameters.window, 12); }
+
+/// The root alone paces a broadcast, and it needs only to cover the latency of one hop.
+int root_window(const Scenario& scenario) { return (tree_window(scenario) + 1) / 2; }
+
+bool only_spreads(const Scenario& scenario) {
+  return scenario.call.collective == Collective::bcast || scenario.call.collective == Collective::multicast;
+}
+
+}  // namespace
 
 Route down_the_splits(const Bearings& at, std::span<const Split> splits, const LeaderOf& leader_of,
                       const std::function<Extent(Run)>& range_for) {
-  Route route;
+  // One round at a time, or the nearest children would take bandwidth from those with most still to do.
+  Route route{.window = 1};
   for (const Split& split : splits) {
     const int round = route.rounds++;
     const std::optional<int> leader = leader_of(split.whole());
@@ -38,6 +52,25 @@ Cost knomial_cost(const Scenario& scenario, const Pricing& pricing) {
   Cost cost;
   for (const Stage& stage : nesting.stages())
     cost += knomial_round(scenario, pricing, nesting, stage, scenario.bytes());
+  return cost;
+}
+
+Route pipelined_trees(const Bearings& at, const std::function<Route(int, Extent)>& tree_of) {
+  Route route =
+      pipelined(at.blocks.whole(), at.blocks.unit(), at.task.parameters.segments, tree_window(at.task),
+                [&](int segment, Extent range) { return as_needed(at.task.call.collective, tree_of(segment, range)); });
+  if (only_spreads(at.task) && at.task.parameters.segments > 1)
+    route.window = at.position == at.root ? root_window(at.task) : 0;
+  return route;
+}
+
+Cost pipelined_trees_cost(const Scenario& scenario, const Cost& segment, int shared_hops) {
+  const int segments = or_else(scenario.parameters.segments, 1);
+  if (only_spreads(scenario)) return pipelined(segment, segments, root_window(scenario));
+  // All leaves of a reduction are ready at once, so each hop takes a whole window before it passes anything on.
+  const int queued = (std::min(segments, tree_window(scenario)) - 1) * std::max(shared_hops - 1, 0);
+  Cost cost = pipelined(segment, segments, tree_window(scenario));
+  cost.delay(queued * segment.busy[node_uplinks]);
   return cost;
 }
 
