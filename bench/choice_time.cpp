@@ -1,6 +1,6 @@
 // Times the selector: a first choice, a cached one, and the choices of a program whose size changes on every call.
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <random>
 #include <vector>
 
@@ -12,10 +12,11 @@
 namespace topocoll {
 namespace {
 
+/// In processor time, which other processes disturb less.
 double seconds_for_each(int times, const auto& work) {
-  const auto start = std::chrono::steady_clock::now();
+  const std::clock_t start = std::clock();
   for (int time = 0; time < times; ++time) work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / times;
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / times;
 }
 
 /// For each collective and some sizes, the best of a few tries; in rising order.

@@ -52,7 +52,9 @@ def measure(seed: int, options: argparse.Namespace) -> Iterator[Cell]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3], help="each gives a placement and three sizes")
+    parser.add_argument(
+        "--seeds", type=int, nargs="+", default=[1, 2, 3], help="each gives a placement and three sizes"
+    )
     parser.add_argument("--nodes", type=int, default=24)
     parser.add_argument("--collectives", default="bcast,reduce,allreduce,reduce_scatter_block,allgather,alltoall")
     parser.add_argument("--algorithms", type=int, default=99, help="how many of the leading algorithms to force")

@@ -58,7 +58,8 @@ void fit_link(Model& model, Level level, const LevelMeasurements& measured) {
   if (!measured.one_rank) return;
   const Volley& volley = measured.one_rank->volley;
   const double messages = level <= Level::node ? volley.sends + volley.arrivals : volley.sends;
-  link.rank_bandwidth = rate_of(messages * volley.bytes, transfer_seconds(model, *measured.one_rank));
+  const double seen = rate_of(messages * volley.bytes, transfer_seconds(model, *measured.one_rank));
+  link.rank_bandwidth = std::max(seen, link.flow_bandwidth);
 }
 
 /// The nearest measured level inwards, or else outwards.

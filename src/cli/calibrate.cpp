@@ -11,6 +11,8 @@
 #include "cli/calibrate_probes.hpp"
 #include "cli/commands.hpp"
 #include "cli/trials.hpp"
+#include "runtime/diagnostics.hpp"
+#include "selection/calibration/experiments.hpp"
 #include "selection/calibration/tables.hpp"
 #include "selection/config/keys.hpp"
 #include "selection/config/rewrite.hpp"
@@ -104,6 +106,15 @@ void print_figures(const Calibration& calibration, const std::string& path) {
   fmt::print("Wrote {}. Name it in TOPOCOLL_CONFIG, or install it as etc/topocoll.toml.\n", path);
 }
 
+/// A rank's flows cannot together be faster than each of them alone.
+void warn_if_disturbed(const Model& model) {
+  const auto is_impossible = [](const LevelModel& link) {
+    return link.rank_bandwidth > 4 * most_arrivals * link.flow_bandwidth;
+  };
+  if (std::ranges::any_of(model.levels, is_impossible))
+    print_diagnostic("the times contradict each other; calibrate again when nothing else uses these cores");
+}
+
 void calibrate(const CalibrateOptions& options) {
   if (!options.beside.empty() && options.plot.empty()) throw InputError("--beside needs --plot");
   const auto cells = trial_cells(options.collectives, {"8", "64", "512", "4KiB", "32KiB", "256KiB", "2MiB"});
@@ -125,6 +136,7 @@ void calibrate(const CalibrateOptions& options) {
     const std::string occasion = fmt::format("on {:%Y-%m-%d} with {}", fmt::localtime(std::time(nullptr)), job);
     replace_file(options.output, with_calibration(read_config_to_rewrite(options.output), calibration, occasion));
     if (!options.json) print_figures(calibration, options.output);
+    warn_if_disturbed(calibration.model);
   });
 
   Curves& curves = machines.front();

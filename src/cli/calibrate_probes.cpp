@@ -54,7 +54,7 @@ class Rig {
   double time_volley(std::span<const Flow> flows, std::size_t bytes) {
     std::size_t slots = 1;
     for (const Flow flow : flows) slots = std::max<std::size_t>(slots, std::ranges::count(flows, flow.to, &Flow::to));
-    return median_time(slots * bytes, Pace::apart, [&](Builder& b) {
+    return undisturbed_time(slots * bytes, Pace::apart, [&](Builder& b) {
       std::size_t slot = 0;
       for (const Flow flow : flows)
         if (flow.to == self_) b.recv(member(flow.from), output_part(slot++, bytes));
@@ -68,13 +68,13 @@ class Rig {
     const Slice in = input_part(0, core_bytes);
     const Slice out = output_part(0, core_bytes);
     const auto short_copies = [&](std::size_t count) {
-      return median_time(2 * word_bytes * burst_length, Pace::back_to_back, [&](Builder& b) {
+      return undisturbed_time(2 * word_bytes * burst_length, Pace::back_to_back, [&](Builder& b) {
         for (std::size_t copy = 0; copy < count; ++copy)
           b.copy(output_part(2 * copy, word_bytes), input_part(0, word_bytes));
       });
     };
-    return {median_time(core_bytes, Pace::back_to_back, [&](Builder& b) { b.copy(out, in); }),
-            median_time(core_bytes, Pace::back_to_back, [&](Builder& b) { b.reduce(out, out, in); }),
+    return {undisturbed_time(core_bytes, Pace::back_to_back, [&](Builder& b) { b.copy(out, in); }),
+            undisturbed_time(core_bytes, Pace::back_to_back, [&](Builder& b) { b.reduce(out, out, in); }),
             (short_copies(burst_length) - short_copies(1)) / (burst_length - 1)};
   }
 
@@ -89,7 +89,7 @@ class Rig {
   /// So many messages out, and one with all their bytes back.
   double round_trip(Flow flow, std::size_t bytes, std::size_t messages) {
     const Slice all = output_part(0, messages * bytes);
-    return median_time(all.size, Pace::back_to_back, [&](Builder& b) {
+    return undisturbed_time(all.size, Pace::back_to_back, [&](Builder& b) {
       const bool starts = flow.from == self_;
       const int peer = member(starts ? flow.to : flow.from);
       for (std::size_t index = 0; index < messages; ++index, b.next_round())
@@ -98,7 +98,7 @@ class Rig {
     });
   }
 
-  double median_time(std::size_t buffer_bytes, Pace pace, const Steps& steps) {
+  double undisturbed_time(std::size_t buffer_bytes, Pace pace, const Steps& steps) {
     constexpr double seconds_per_batch = 1e-3;
     constexpr double seconds_in_all = 0.05;
     probe_.emit = [&](Builder& b, const auto& /*task*/) { steps(b); };
@@ -113,7 +113,7 @@ class Rig {
     std::vector<double> times(static_cast<std::size_t>(std::clamp(seconds_in_all / (estimate * calls), 3.0, 15.0)));
     std::ranges::generate(times, [&] { return time_batch(calls, pace); });
     std::ranges::sort(times);
-    return times[times.size() / 2];
+    return times[times.size() / 4];  // other processes can only add time
   }
 
   double time_batch(int calls, Pace pace) {
