@@ -6,6 +6,7 @@ add_library(topocoll::pmpi ALIAS topocoll_pmpi)
 
 install(TARGETS topocoll topocoll_pmpi EXPORT topocoll LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
 install(TARGETS topocoll_cli RUNTIME DESTINATION bin)
+install(DIRECTORY include/topocoll DESTINATION include)
 
 if(TOPOCOLL_SIMGRID)
   # Static libraries bring no dependencies of their own. Hidden symbols keep each rank's variables its own.

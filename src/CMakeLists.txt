@@ -1,12 +1,15 @@
 add_subdirectory(transport)
 add_subdirectory(runtime)
+add_subdirectory(api)
 
 # One library holds every layer, so that the interposer, the API and the tool share one runtime.
-set(layers topocoll_topology topocoll_algorithms topocoll_selection topocoll_transport topocoll_runtime)
+set(layers topocoll_topology topocoll_algorithms topocoll_selection topocoll_transport topocoll_runtime topocoll_api)
 add_library(topocoll ${library_kind})
 foreach(layer IN LISTS layers)
   target_sources(topocoll PRIVATE $<TARGET_OBJECTS:${layer}>)
 endforeach()
+target_include_directories(topocoll PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_compile_features(topocoll PUBLIC cxx_std_20)
 target_link_libraries(topocoll PUBLIC MPI::MPI_CXX PRIVATE ${layers})
 target_link_options(topocoll PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                                      LINKER:-Bsymbolic-functions LINKER:--as-needed LINKER:--no-undefined)

@@ -4,16 +4,9 @@
 
 namespace {
 
-using topocoll::Arguments;
 using topocoll::Collective;
+using topocoll::intercept;
 using topocoll::Varying;
-
-/// `request` is absent from a blocking call.
-template <class OnHost, class... Request>
-int intercept(const Arguments& arguments, MPI_Comm comm, OnHost on_host, Request... request) {
-  topocoll::CommunicatorState* const state = topocoll::state_of(comm);
-  return state ? topocoll::serve(*state, arguments, topocoll::HostCall(on_host), request...) : on_host();
-}
 
 /// The temporary lives until the call that it is part of returns.
 const Varying* arrays(const Varying& varying) { return &varying; }

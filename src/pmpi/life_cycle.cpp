@@ -6,13 +6,13 @@ using topocoll::host;
 
 TOPOCOLL_EXPORT(Init, (int* argc, char*** argv)) {
   const int result = host().Init(argc, argv);
-  if (result == MPI_SUCCESS) topocoll::start_process();
+  if (result == MPI_SUCCESS) topocoll::start_process_or_exit();
   return result;
 }
 
 TOPOCOLL_EXPORT(Init_thread, (int* argc, char*** argv, int required, int* provided)) {
   const int result = host().Init_thread(argc, argv, required, provided);
-  if (result == MPI_SUCCESS) topocoll::start_process();
+  if (result == MPI_SUCCESS) topocoll::start_process_or_exit();
   return result;
 }
 

@@ -79,6 +79,7 @@ class Process {
 
 /// Not a smart pointer: a program that exits without MPI_Finalize must not run our collective clean-up.
 Process* process = nullptr;
+bool started = false;
 
 int forget_communicator(MPI_Comm comm, int /*key*/, void* /*value*/, void* /*extra*/) {
   if (process) process->forget(comm);
@@ -102,12 +103,18 @@ void end_process_at_finalize() {
 }  // namespace
 
 void start_process() {
-  if (process) return;
+  if (started) return;
+  Settings settings = agreed_settings(MPI_COMM_WORLD);
+  if (!settings.disable || !settings.report.empty()) process = new Process(std::move(settings));
+  if (process && !simulated) end_process_at_finalize();
+  started = true;
+}
+
+bool has_started_process() { return started; }
+
+void start_process_or_exit() {
   try {
-    Settings settings = agreed_settings(MPI_COMM_WORLD);
-    if (settings.disable && settings.report.empty()) return;
-    process = new Process(std::move(settings));
-    if (!simulated) end_process_at_finalize();
+    start_process();
   } catch (const InputError& error) {
     if (rank_in(MPI_COMM_WORLD) == 0) print_diagnostic(error.what());
     host().Barrier(MPI_COMM_WORLD);

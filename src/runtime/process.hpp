@@ -4,13 +4,16 @@
 
 #include "runtime/calls/serve.hpp"
 
-// The runtime of a process under the interposer: one job, from MPI_Init to MPI_Finalize, and its communicators.
+// The runtime of a process: one job, which ends in MPI_Finalize, and its communicators.
 namespace topocoll {
 
 class Job;
 
-/// Collective over the world, right after the host's MPI_Init. A user's mistake ends all ranks, with one message.
+/// Collective over the world the first time, and nothing later. A user's mistake makes all ranks throw InputError.
 void start_process();
+bool has_started_process();
+/// The same right after the host's MPI_Init, where a mistake ends all ranks with one message.
+void start_process_or_exit();
 
 /// Collective over the world. MPI_Finalize does this by itself, except in a simulation.
 void end_process();
@@ -20,6 +23,13 @@ Job* running_job();
 
 /// Null if the call is simply the host's.
 CommunicatorState* state_of(MPI_Comm comm);
+
+/// The way in for every collective call. `request` is absent from a blocking one.
+template <class OnHost, class... Request>
+int intercept(const Arguments& arguments, MPI_Comm comm, OnHost on_host, Request... request) {
+  CommunicatorState* const state = state_of(comm);
+  return state ? serve(*state, arguments, HostCall(on_host), request...) : on_host();
+}
 
 /// These stand in for the MPI functions of like name.
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
