@@ -60,7 +60,7 @@ std::vector<Flow> exchanges(int centre, const Ranks& others) {
 /// Every rank sends to the next few.
 std::vector<Flow> all_busy(const Ranks& ranks) {
   const std::size_t count = std::min<std::size_t>(ranks.size(), most_flows);
-  const std::size_t each = std::min<std::size_t>({count - 1, most_flows / count, most_arrivals});
+  const auto each = std::min<std::size_t>({count - 1, most_flows / count, most_arrivals});
   std::vector<Flow> flows;
   for (std::size_t index = 0; index < count; ++index)
     for (std::size_t step = 1; step <= each; ++step) flows.push_back({ranks[index], ranks[(index + step) % count]});
