@@ -1,16 +1,19 @@
 #include "pmpi/export.hpp"
 #include "runtime/process.hpp"
+#include "runtime/version.hpp"
 #include "transport/host_mpi.hpp"
 
 using topocoll::host;
 
 TOPOCOLL_EXPORT(Init, (int* argc, char*** argv)) {
+  topocoll::exit_unless_same_mpi(__builtin_return_address(0));
   const int result = host().Init(argc, argv);
   if (result == MPI_SUCCESS) topocoll::start_process_or_exit();
   return result;
 }
 
 TOPOCOLL_EXPORT(Init_thread, (int* argc, char*** argv, int required, int* provided)) {
+  topocoll::exit_unless_same_mpi(__builtin_return_address(0));
   const int result = host().Init_thread(argc, argv, required, provided);
   if (result == MPI_SUCCESS) topocoll::start_process_or_exit();
   return result;

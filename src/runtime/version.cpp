@@ -1,10 +1,27 @@
 #include "runtime/version.hpp"
 
 #include <array>
+#include <cstdlib>
 
-#include <mpi.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <link.h>
+
+#include "runtime/diagnostics.hpp"
+#include "transport/host_mpi.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
+namespace {
+
+/// Empty for the program itself.
+const char* library_at(const void* address) {
+  Dl_info info{};
+  link_map* library = nullptr;
+  return dladdr1(address, &info, reinterpret_cast<void**>(&library), RTLD_DL_LINKMAP) != 0 ? library->l_name : "";
+}
+
+}  // namespace
 
 std::string version() { return TOPOCOLL_VERSION; }
 
@@ -14,6 +31,19 @@ std::string host_mpi_version() {
   PMPI_Get_library_version(text.data(), &length);
   const std::string version = text.data();
   return version.substr(0, version.find_first_of(",\n"));
+}
+
+void exit_unless_same_mpi(const void* caller) {
+  if (simulated) return;
+  constexpr const char* never_interposed = "PMPI_Get_version";
+  const void* const ours = host_symbol(never_interposed);
+  const void* const theirs = dlsym(dlopen(library_at(caller), RTLD_LAZY | RTLD_NOLOAD), never_interposed);
+  if (!theirs || theirs == ours) return;
+  print_diagnostic(
+      fmt::format("this program uses another MPI ({}) than topocoll was built for ({}). Build topocoll with "
+                  "the program's MPI, or run without it.",
+                  library_at(theirs), library_at(ours)));
+  std::exit(EXIT_FAILURE);
 }
 
 }  // namespace topocoll

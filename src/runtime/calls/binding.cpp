@@ -129,6 +129,10 @@ class Binder {
     bind_operator(first);
   }
 
+  void note_largest_block(CallBuffer& buffer) {
+    bound_.call.largest_block = std::ranges::max_element(buffer.blocks(), {}, &Elements::room)->room;
+  }
+
   void varying_scattered_reduction() {
     const Numbers& counts = receive_.varying->counts;
     require(static_cast<bool>(counts));
@@ -139,6 +143,7 @@ class Binder {
     bound_.input.lay_out();
     assign_own_block(bound_.output, elements(receive_.address, counts[caller_.rank], receive_.type));
     bind_operator(blocks.front());
+    note_largest_block(bound_.input);
   }
 
   void gathering(bool has_result) {
@@ -202,6 +207,7 @@ class Binder {
     if (arguments_.collective == Collective::allgatherv) {
       own.room = received.room = received.bytes();
       for (const Elements& block : bound_.output.blocks()) bound_.call.bytes += block.room;
+      note_largest_block(bound_.output);
     }
     assign_own_block(bound_.input, own);
     bound_.output.lay_out();
