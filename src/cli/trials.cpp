@@ -62,9 +62,7 @@ Trial::Trial(const bench::Cell& cell, bench::JobClock& clock)
       call_{.collective = cell.collective,
             .root = has_root(cell.collective) ? root_in_round(0) : 0,
             .bytes = workload_.bytes(),
-            .element = reduces(cell.collective) ? sizeof(double) : 1} {
-  if (CommunicatorState& world = *state_of(MPI_COMM_WORLD); !world.has_begun_agreeing()) world.agree_now();
-}
+            .element = reduces(cell.collective) ? sizeof(double) : 1} {}
 
 double Trial::time(const Request& request, int round, double seconds) {
   constexpr double most_calls = 300;

@@ -1,4 +1,4 @@
-add_library(topocoll_pmpi ${library_kind} collectives.cpp life_cycle.cpp)
+add_library(topocoll_pmpi ${library_kind} collectives.cpp communicators.cpp life_cycle.cpp)
 target_include_directories(topocoll_pmpi PRIVATE ..)
 target_link_libraries(topocoll_pmpi PUBLIC MPI::MPI_CXX PRIVATE topocoll_internals)
 target_compile_options(topocoll_pmpi PRIVATE -fno-plt)

@@ -27,12 +27,6 @@ TOPOCOLL_EXPORT(Finalize, ()) {
 }
 #endif
 
-TOPOCOLL_EXPORT(Comm_free, (MPI_Comm * comm)) { return topocoll::free_communicator(comm, host().Comm_free); }
-
-TOPOCOLL_EXPORT(Comm_disconnect, (MPI_Comm * comm)) {
-  return topocoll::free_communicator(comm, host().Comm_disconnect);
-}
-
 TOPOCOLL_EXPORT(Type_free, (MPI_Datatype * type)) { return topocoll::free_datatype(type); }
 
 TOPOCOLL_EXPORT(Op_free, (MPI_Op * op)) { return topocoll::free_operator(op); }

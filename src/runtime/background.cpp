@@ -25,6 +25,13 @@ int ignore_cancel(void* /*error*/, int /*complete*/) { return MPI_SUCCESS; }
 
 }  // namespace
 
+std::string_view reason_against_background(Collective collective) {
+  if (!host_has_progress_hook()) return "this MPI has no hook by which a non-blocking call could advance";
+  if (has_varying_counts(collective) && host_writes_to_requests_with_arrays())
+    return "this MPI's Fortran bindings need their own kind of request for this call";
+  return {};
+}
+
 Background::~Background() {
   if (has_used_hook_) detach_from_host_progress();
 }
@@ -36,10 +43,11 @@ void Background::submit(CommunicatorState& communicator, std::shared_ptr<const P
   check(PMPI_Grequest_start(fill_status, free_error, ignore_cancel, error.get(), request));
 
   const std::scoped_lock lock(mutex_);
-  pending_.push_back({communicator.shared_from_this(), std::move(plan), std::move(operation),
-                      communicator.take_ticket(), *request, error.release()});
-  advance_all();
-  if (pending_.empty() || attached_.exchange(true)) return;
+  queues_[communicator.shared_from_this()].push_back(
+      {std::move(plan), std::move(operation), *request, error.release()});
+  communicator.count_background_calls(+1);
+  if (!advancing_) advance_all();
+  if (queues_.empty() || attached_.exchange(true)) return;
   has_used_hook_ = true;
   attach_to_host_progress(*this);
 }
@@ -48,11 +56,12 @@ template <class Uses, class Free>
 bool Background::keep_while_used(Uses uses, Free free) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<void> keeper;
-  for (Pending& call : pending_) {
-    if (!call.operation || !uses(call.operation->binding())) continue;
-    if (!keeper) keeper = {this, [free](void* /*unused*/) mutable { free(); }};
-    call.kept_handles.push_back(keeper);
-  }
+  for (auto& [communicator, queue] : queues_)
+    for (Pending& call : queue) {
+      if (!call.operation || !uses(call.operation->binding())) continue;
+      if (!keeper) keeper = {this, [free](void* /*unused*/) mutable { free(); }};
+      call.kept_handles.push_back(keeper);
+    }
   return keeper != nullptr;
 }
 
@@ -72,34 +81,35 @@ ProgressClient::Outcome Background::take_turn() noexcept {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || advancing_) return {false, true};
   const bool moved = advance_all();
-  attached_ = !pending_.empty();
-  return {moved, !pending_.empty()};
+  attached_ = !queues_.empty();
+  return {moved, !queues_.empty()};
 }
 
 bool Background::advance_all() {
   advancing_ = true;
   bool moved = false;
-  for (auto call = pending_.begin(); call != pending_.end();) {
-    const Progress progress = advance(*call);
-    moved |= progress != Progress::none;
-    if (progress != Progress::done) {
-      ++call;
-      continue;
+  for (auto entry = queues_.begin(); entry != queues_.end();) {
+    auto& [communicator, queue] = *entry;
+    while (!queue.empty()) {
+      const Progress progress = advance(queue.front(), *communicator);
+      moved |= progress != Progress::none;
+      if (progress != Progress::done) break;
+      queue.front().kept_handles.clear();
+      communicator->count_background_calls(-1);
+      PMPI_Grequest_complete(queue.front().request);
+      queue.pop_front();
     }
-    call->communicator->end_turn();
-    call->kept_handles.clear();
-    PMPI_Grequest_complete(call->request);
-    call = pending_.erase(call);
+    entry = queue.empty() ? queues_.erase(entry) : std::next(entry);
   }
   advancing_ = false;
   return moved;
 }
 
-Progress Background::advance(Pending& call) {
+Progress Background::advance(Pending& call, CommunicatorState& communicator) {
   try {
     if (!call.started) {
-      if (!call.communicator->is_turn_of(call.ticket) || !call.communicator->has_agreed()) return Progress::none;
-      call.operation->start(*call.plan, *call.communicator, true);
+      if (!communicator.has_agreed()) return Progress::none;
+      call.operation->start(*call.plan, communicator, true);
       call.started = true;
     }
     // A program that tests only now and then should still get through a long message.

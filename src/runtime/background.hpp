@@ -1,6 +1,7 @@
 #pragma once
 
-#include <list>
+#include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -8,6 +9,9 @@
 #include "transport/host_progress.hpp"
 
 namespace topocoll {
+
+/// Why the host MPI must serve the non-blocking form of a collective; empty if we can.
+std::string_view reason_against_background(Collective collective);
 
 /// The non-blocking calls under way. The host MPI gives them turns from within any of its calls, and the program
 /// holds a generalized request for each, which any MPI function can finish.
@@ -30,10 +34,8 @@ class Background final : public ProgressClient {
 
  private:
   struct Pending {
-    std::shared_ptr<CommunicatorState> communicator;
     std::shared_ptr<const Plan> plan;
     std::unique_ptr<Operation> operation;
-    unsigned ticket;
     MPI_Request request;
     int* error;  // belongs to the request
     bool started = false;
@@ -43,11 +45,11 @@ class Background final : public ProgressClient {
   template <class Uses, class Free>
   bool keep_while_used(Uses uses, Free free);
   bool advance_all();
-  Progress advance(Pending& call);
+  Progress advance(Pending& call, CommunicatorState& communicator);
 
   OperationPool& operations_;
   OptionalMutex<std::recursive_mutex> mutex_;
-  std::list<Pending> pending_;
+  std::map<std::shared_ptr<CommunicatorState>, std::deque<Pending>> queues_;  // only the oldest call of each moves
   std::atomic<bool> attached_ = false;
   bool has_used_hook_ = false;
   bool advancing_ = false;

@@ -46,6 +46,11 @@ void CommunicatorState::begin_agreeing() {
   check(host().Iallgather(&own_context_, 1, MPI_INT, offered_contexts_.data(), 1, MPI_INT, handle_, &agreement_));
 }
 
+void CommunicatorState::agree_without_exchange() {
+  offer_context();
+  adopt_contexts();
+}
+
 bool CommunicatorState::has_agreed() {
   if (agreement_ == MPI_REQUEST_NULL) return true;
   if (!is_complete(agreement_)) return false;

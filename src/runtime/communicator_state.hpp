@@ -32,20 +32,20 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   /// See Planner::impose.
   void impose(Choice choice);
 
-  /// The ranks exchange their context numbers in the first call that we serve, through a collective of the same kind.
+  /// The ranks exchange their context numbers when they make the communicator, or else in its first call, through a
+  /// collective of the same kind.
   bool has_begun_agreeing() const { return own_context_ != 0; }
   void agree_now();
   void begin_agreeing();
+  /// For the job's first communicator, to which every rank gives the same number.
+  void agree_without_exchange();
   /// Whether the contexts are known yet. For the call whose turn it is.
   bool has_agreed();
   const Contexts& contexts() const { return contexts_; }
   int own_context() const { return own_context_; }
 
-  /// Non-blocking calls queue by ticket.
-  unsigned take_ticket() { return tickets_taken_++; }
-  bool is_turn_of(unsigned ticket) const { return tickets_served_.load(std::memory_order_acquire) == ticket; }
-  bool is_queue_empty() const { return is_turn_of(tickets_taken_); }
-  void end_turn() { tickets_served_.fetch_add(1, std::memory_order_release); }
+  void count_background_calls(int change) { background_calls_.fetch_add(change, std::memory_order_release); }
+  bool has_background_calls() const { return background_calls_.load(std::memory_order_acquire) > 0; }
 
  private:
   void offer_context();
@@ -58,8 +58,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   std::string_view bypass_reason_;
   int own_context_ = 0;
   Contexts contexts_;
-  unsigned tickets_taken_ = 0;
-  std::atomic<unsigned> tickets_served_ = 0;
+  std::atomic<int> background_calls_ = 0;
   RecentCalls recent_calls_;
   std::shared_ptr<Planner> planner_;
   std::vector<int> offered_contexts_;

@@ -33,10 +33,16 @@ class Operation {
 
   /// Ends the call, and gives its MPI error code.
   int finish() {
-    binding_.input.trim();
-    binding_.output.trim();
     const int error = executor_.finish();
     return binding_.truncates ? MPI_ERR_TRUNCATE : error;
+  }
+
+  /// Gives back each piece of working memory that is larger.
+  void trim(std::size_t most_kept) {
+    binding_.input.trim(most_kept);
+    binding_.output.trim(most_kept);
+    binding_.reducer.trim(most_kept);
+    executor_.trim(most_kept);
   }
 
   std::vector<int> awaited_ranks() const { return executor_.awaited_ranks(); }
@@ -73,6 +79,7 @@ class OperationPool {
 
   void give_back(std::unique_ptr<Operation> operation) {
     const std::scoped_lock lock(mutex_);
+    operation->trim(idle_.empty() ? kept_by_first : kept_by_others);
     if (idle_.size() < most_idle) idle_.push_back(std::move(operation));
   }
 
@@ -84,6 +91,8 @@ class OperationPool {
 
  private:
   static constexpr std::size_t most_idle = 16;
+  static constexpr std::size_t kept_by_first = std::size_t{64} << 20;
+  static constexpr std::size_t kept_by_others = std::size_t{2} << 20;
 
   SharedMemory* shared_memory_;
   MPI_Comm private_comm_;

@@ -3,6 +3,9 @@
 #include <cstdlib>
 #include <unordered_map>
 
+#include <fmt/core.h>
+
+#include "runtime/calls/failure.hpp"
 #include "runtime/diagnostics.hpp"
 #include "runtime/job.hpp"
 #include "topology/input_error.hpp"
@@ -22,12 +25,21 @@ thread_local Closing* innermost_closing = nullptr;
 
 int forget_communicator(MPI_Comm comm, int /*key*/, void* /*value*/, void* /*extra*/);
 
+/// In a catch block. The other ranks count on us, so this one can neither go on without us nor return an error.
+[[noreturn]] void give_up() {
+  const int error = error_code_of_exception();
+  print_diagnostic(fmt::format("cannot set up, with MPI error {}", error));
+  PMPI_Abort(MPI_COMM_WORLD, error);
+  std::abort();
+}
+
 class Process {
  public:
   explicit Process(Settings settings)
       : job_(MPI_COMM_WORLD, std::move(settings)),
         world_(std::make_shared<CommunicatorState>(job_, MPI_COMM_WORLD)),
         mutex_(job_.is_threaded()) {
+    world_->agree_without_exchange();
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_communicator, &key_, nullptr);
   }
   Process(const Process&) = delete;
@@ -46,7 +58,11 @@ class Process {
         return latest_ = known->second.get();
       }
     }
-    return meet(comm);
+    try {
+      return meet(comm);
+    } catch (...) {
+      give_up();
+    }
   }
 
   void forget(MPI_Comm comm) {
@@ -120,6 +136,8 @@ void start_process_or_exit() {
     host().Barrier(MPI_COMM_WORLD);
     PMPI_Finalize();
     std::exit(EXIT_FAILURE);
+  } catch (...) {
+    give_up();
   }
 }
 
@@ -136,6 +154,16 @@ void end_process() {
 Job* running_job() { return process ? &process->job() : nullptr; }
 
 CommunicatorState* state_of(MPI_Comm comm) { return process ? process->state_of(comm) : nullptr; }
+
+int welcome_communicator(int result, const MPI_Comm* made) {
+  CommunicatorState* const state = result == MPI_SUCCESS ? state_of(*made) : nullptr;
+  try {
+    if (state && state->bypass_reason().empty() && !state->has_begun_agreeing()) state->agree_now();
+  } catch (...) {
+    give_up();
+  }
+  return result;
+}
 
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*)) {
   if (!process || !comm || *comm == MPI_COMM_SELF) return host_free(comm);

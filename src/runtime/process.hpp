@@ -31,6 +31,10 @@ int intercept(const Arguments& arguments, MPI_Comm comm, OnHost on_host, Request
   return state ? serve(*state, arguments, HostCall(on_host), request...) : on_host();
 }
 
+/// Sets up a communicator that the host has just made, and passes on its result. Left to the first collective, that
+/// would make ranks wait for each other where, in a short broadcast, the host MPIs let the root run on.
+int welcome_communicator(int result, const MPI_Comm* made);
+
 /// These stand in for the MPI functions of like name.
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
 int free_datatype(MPI_Datatype* type);

@@ -21,15 +21,12 @@ class Workspace {
     return memory_.get();
   }
 
-  /// Gives back what only an exceptional call needed.
-  void trim() {
+  void trim(std::size_t most_kept) {
     if (size_ > most_kept) [[unlikely]]
       *this = {};
   }
 
  private:
-  static constexpr std::size_t most_kept = std::size_t{64} << 20;
-
   struct Free {
     void operator()(std::byte* memory) const { ::operator delete (memory, std::align_val_t{alignment}); }
   };

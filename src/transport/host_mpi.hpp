@@ -22,6 +22,8 @@
 
 #define TOPOCOLL_INTERPOSED_FUNCTIONS(X)                                             \
   X(Init) X(Init_thread) X(Comm_free) X(Comm_disconnect) X(Type_free) X(Op_free)     \
+  X(Comm_dup) X(Comm_dup_with_info) X(Comm_split) X(Comm_split_type) X(Comm_create)  \
+  X(Comm_create_group) X(Cart_create) X(Cart_sub)                                    \
   X(Alloc_mem) X(Free_mem) X(Barrier) X(Ibarrier)                                    \
   TOPOCOLL_COUNTED_COLLECTIVES(X, ) TOPOCOLL_LARGE_COUNT_COLLECTIVES(X)
 // clang-format on

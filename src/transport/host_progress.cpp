@@ -67,6 +67,14 @@ void detach_from_host_progress() {}
 
 #endif
 
+bool host_writes_to_requests_with_arrays() {
+#if defined(OPEN_MPI)
+  return OMPI_MAJOR_VERSION > 4 || OMPI_RELEASE_VERSION > 4;
+#else
+  return false;
+#endif
+}
+
 bool is_complete(MPI_Request request) {
 #if defined(TOPOCOLL_MPICH_HOOK)
   return PMPIX_Request_is_complete(request) != 0;

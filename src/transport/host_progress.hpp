@@ -19,6 +19,9 @@ class ProgressClient {
 };
 
 bool host_has_progress_hook();
+/// Open MPI 5's Fortran bindings take the request of a call with arrays of counts for one of its own, and write past
+/// the end of a generalized one. Later releases of 4.1 may have inherited that.
+bool host_writes_to_requests_with_arrays();
 
 /// Gives the process's one client turns, from any thread that is in MPI.
 void attach_to_host_progress(ProgressClient& client);

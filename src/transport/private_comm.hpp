@@ -9,17 +9,17 @@ namespace topocoll {
 class PrivateComm {
  public:
   static PrivateComm duplicate(MPI_Comm parent) {
-    return PrivateComm([&](MPI_Comm* made) { return PMPI_Comm_dup(parent, made); });
+    return PrivateComm([&](MPI_Comm* made) { return host().Comm_dup(parent, made); });
   }
   static PrivateComm split(MPI_Comm parent, int colour) {
-    return PrivateComm([&](MPI_Comm* made) { return PMPI_Comm_split(parent, colour, 0, made); });
+    return PrivateComm([&](MPI_Comm* made) { return host().Comm_split(parent, colour, 0, made); });
   }
   /// The ranks that really share the caller's host.
   static PrivateComm node_of(MPI_Comm parent) {
     // The messages of what SimGrid's Comm_split_type makes can match those of other communicators.
     if (simulated) return split(parent, host_number(parent));
     return PrivateComm(
-        [&](MPI_Comm* made) { return PMPI_Comm_split_type(parent, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, made); });
+        [&](MPI_Comm* made) { return host().Comm_split_type(parent, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, made); });
   }
 
   PrivateComm(const PrivateComm&) = delete;

@@ -33,14 +33,15 @@ cases(sweeps every_root few_elements sizes user_operators predefined_operators s
 cases(subcommunicators subcommunicators reused_handles every_constructor
   JOBS scattered:4 JOBS_IF_YIELDING one_host:7 ragged:7 scattered:7)
 cases(datatypes datatypes one_element_against_many empty_type_against_no_elements in_place_alltoallv_with_an_empty_row
-  displaced_double mixed_struct
+  displaced_double mixed_struct scatter_in_place_from_constants operator_that_takes_a_vector_for_a_record
   JOBS one_host:1 one_host:2 scattered:2 JOBS_IF_YIELDING one_host:3 ragged:5)
 cases(large large JOBS one_host:2 JOBS_IF_YIELDING ragged:3)
 cases(huge huge JOBS one_host:2 JOBS_IF_YIELDING scattered:2)
 cases(progress barrier_waits_for_each_rank receive_advances_in_a_barrier passive_target_advances_in_a_barrier
   wildcard_receive_stays_pending collective_at_finalize
   JOBS one_host:2 ragged:3)
-cases(communicators many_live_communicators short_lived_communicators JOBS one_host:2 scattered:2)
+cases(communicators root_runs_ahead_in_a_first_call many_live_communicators short_lived_communicators
+  JOBS one_host:2 scattered:2)
 cases(threads --threads=1 threads JOBS one_host:2 scattered:2 JOBS_IF_YIELDING ragged:4)
 cases(allocations allocations_come_and_go child_writes_to_an_allocation JOBS one_host:2 JOBS_IF_YIELDING ragged:6)
 cases(truncation truncated_message JOBS one_host:2 scattered:2)

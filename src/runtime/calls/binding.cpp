@@ -14,6 +14,13 @@ void require(bool valid) {
     throw InvalidArgument{};
 }
 
+/// Some programs' operators take a short vector for one record, and get away with it as the host MPIs do not cut those.
+constexpr std::size_t longest_uncut_vector = std::size_t{16} << 10;
+
+bool is_users(MPI_Op op) {
+  return op != MPI_Op{} && op != MPI_OP_NULL && op != MPI_REPLACE && op != MPI_NO_OP && !predefined_operator(op);
+}
+
 class Binder {
  public:
   Binder(const Arguments& arguments, const Caller& caller, Binding& binding)
@@ -99,19 +106,24 @@ class Binder {
     const Datatype& type = *input.type;
     const std::optional<Operator> op = predefined_operator(arguments_.op);
     Kernel kernel = op ? type.kernels[static_cast<std::size_t>(*op)].load(std::memory_order_relaxed) : nullptr;
-    if (!kernel) {
+    if (!kernel && !is_users(arguments_.op)) {
       require(host_allows_operator(arguments_.op, type.handle, caller_.private_self));
       if (op) type.kernels[static_cast<std::size_t>(*op)] = kernel = find_kernel(*op, type.kind, type.size);
-    }
-    if (!op) {
-      bound_.is_predefined = false;
-      int commutes = 0;
-      PMPI_Op_commutative(arguments_.op, &commutes);
-      bound_.call.commutative = commutes != 0;
     }
     bound_.reducer.assign(arguments_.op, &type, kernel);
     bound_.call.element = std::max<std::size_t>(type.size, 1);
     bound_.call.bytes = bound_.input.size();
+    if (!op) bind_users_operator();
+  }
+
+  void bind_users_operator() {
+    int commutes = 0;
+    PMPI_Op_commutative(arguments_.op, &commutes);
+    Call& call = bound_.call;
+    call.commutative = commutes != 0;
+    if (runs_in_slabs(call.collective) && call.bytes <= longest_uncut_vector)
+      call.element = std::max(call.element, call.bytes);
+    bound_.is_predefined = false;
   }
 
   void elementwise_reduction(bool has_result) {
@@ -154,12 +166,19 @@ class Binder {
     bound_.call.bytes = own.bytes() * caller_.ranks;
   }
 
+  /// The root's block of a scatter in place. The schedule's copy to it vanishes only if it lies in the input.
+  Elements left_in_input(Elements own) const {
+    own.read_only = bound_.input.is_staged();
+    return own;
+  }
+
   void scattering() {
     if (is_root()) {
       const Elements first = elements(send_);
       assign_blocks(bound_.input, first);
       bound_.output_is_given = is_in_place(receive_);
-      bound_.output.assign(bound_.output_is_given ? block(first, caller_.rank) : fitted(elements(receive_), first));
+      bound_.output.assign(bound_.output_is_given ? left_in_input(block(first, caller_.rank))
+                                                  : fitted(elements(receive_), first));
     } else {
       bound_.output.assign(elements(receive_));
     }
@@ -220,7 +239,7 @@ class Binder {
     Elements own = bound_.output_is_given ? sent : elements(receive_);
     match_own_blocks(sent, own);
     bound_.input.lay_out();
-    assign_own_block(bound_.output, own);
+    assign_own_block(bound_.output, bound_.output_is_given ? left_in_input(own) : own);
   }
 
   void varying_exchange() {

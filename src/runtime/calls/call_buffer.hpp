@@ -16,10 +16,11 @@ struct Elements {
   const Datatype* type;
   /// The bytes that the schedule sees. That is all of them, unless a program's counts disagree.
   std::size_t room = count * type->size;
+  bool read_only = false;  ///< the schedule may write to it all the same, so it needs a copy
 
   std::size_t bytes() const { return count * type->size; }
   std::byte* data() const { return displaced(address, type->data_start); }
-  bool is_direct() const { return type->is_contiguous(count) && room <= bytes(); }
+  bool is_direct() const { return type->is_contiguous(count) && room <= bytes() && !read_only; }
 };
 
 /// A call's input or output as a schedule sees it: the user's own memory where that is contiguous, or a packed copy.
@@ -64,7 +65,7 @@ class CallBuffer {
   void unpack();
 
   bool uses(MPI_Datatype type) const;
-  void trim() { stage_.trim(); }
+  void trim(std::size_t most_kept) { stage_.trim(most_kept); }
 
  private:
   std::byte* data_ = nullptr;

@@ -32,8 +32,7 @@ class Service {
   }
 
   int start_non_blocking(HostCall host_call, MPI_Request* request) {
-    if (ruling_.reason.empty() && !host_has_progress_hook())
-      ruling_.reason = "this MPI has no hook by which a non-blocking call could advance";
+    if (ruling_.reason.empty()) ruling_.reason = reason_against_background(arguments_.collective);
     if (!request) ruling_.reason = invalid_argument;
     return attempt(host_call, [&]() -> std::optional<int> {
       if (!bind_arguments() || !choose_plan()) return std::nullopt;
@@ -87,26 +86,17 @@ class Service {
   }
 
   int execute() {
-    if (!communicator_.is_queue_empty()) [[unlikely]]
+    if (communicator_.has_background_calls()) [[unlikely]]
       wait_until_done(
-          job_.wait_policy(), [&] { return communicator_.is_queue_empty() ? Progress::done : Progress::none; },
+          job_.wait_policy(), [&] { return communicator_.has_background_calls() ? Progress::none : Progress::done; },
           [&](double seconds) { complain(seconds, "an earlier non-blocking call"); });
     if (!communicator_.has_begun_agreeing()) [[unlikely]]
-      agree();
+      communicator_.agree_now();
     operation_->start(**plan_, communicator_, false);
     wait_until_done(
         job_.wait_policy(), [&] { return operation_->poll(); },
         [&](double seconds) { complain(seconds, describe_ranks(operation_->awaited_ranks())); });
     return operation_->finish();
-  }
-
-  /// The host's blocking exchange is quicker, but would keep the watchdog silent.
-  void agree() {
-    if (job_.settings().watchdog_seconds == 0) return communicator_.agree_now();
-    communicator_.begin_agreeing();
-    const auto poll = [&] { return communicator_.has_agreed() ? Progress::done : Progress::none; };
-    wait_until_done(job_.wait_policy(), poll,
-                    [&](double seconds) { complain(seconds, "all ranks to make their first call on it"); });
   }
 
   void complain(double seconds, const std::string& awaited) const {

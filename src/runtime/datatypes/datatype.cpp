@@ -1,7 +1,6 @@
 #include "runtime/datatypes/datatype.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "runtime/datatypes/flatten.hpp"
 #include "transport/host_mpi.hpp"
@@ -38,9 +37,10 @@ class PackedBytes {
 /// For what MPI_Pack cannot do: it counts bytes in an int, and MPICH's refuses MPI_BOTTOM.
 void copy_as_message(const void* from, int from_count, MPI_Datatype from_type, void* to, int to_count,
                      MPI_Datatype to_type, MPI_Comm self) {
-  static std::mutex one_message_at_a_time;
-  const std::scoped_lock lock(one_message_at_a_time);
-  check(PMPI_Sendrecv(from, from_count, from_type, 0, 0, to, to_count, to_type, 0, 0, self, MPI_STATUS_IGNORE));
+  constexpr unsigned tags = 32767;
+  static std::atomic<unsigned> copies = 0;
+  const int tag = static_cast<int>(copies++ % tags);  // other threads and non-blocking calls may be copying too
+  check(PMPI_Sendrecv(from, from_count, from_type, 0, tag, to, to_count, to_type, 0, tag, self, MPI_STATUS_IGNORE));
 }
 
 /// Calls `copy` with the offset among the elements, the offset in the packed bytes, and the count of each batch.

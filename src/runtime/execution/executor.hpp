@@ -39,9 +39,10 @@ class Executor {
   /// After a call's last program. Gives the first error that did not stop it, such as a truncated message.
   int finish() {
     if (shared_memory_) shared_memory_->prepare_next_call();
-    scratch_.trim();
     return std::exchange(error_, MPI_SUCCESS);
   }
+
+  void trim(std::size_t most_kept) { scratch_.trim(most_kept); }
 
   /// The ranks with which a transfer is under way.
   std::vector<int> awaited_ranks() const;

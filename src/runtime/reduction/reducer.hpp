@@ -32,6 +32,11 @@ class Reducer {
     through_host(target, left, right, bytes);
   }
 
+  void trim(std::size_t most_kept) {
+    left_.trim(most_kept);
+    right_.trim(most_kept);
+  }
+
  private:
   void through_host(std::byte* target, const std::byte* left, const std::byte* right, std::size_t bytes);
   void contiguous_batch(std::byte* target, const std::byte* left, const std::byte* right, std::size_t count);

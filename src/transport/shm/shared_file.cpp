@@ -73,4 +73,9 @@ void SharedFile::discard(std::size_t offset, std::size_t bytes) const {
             static_cast<off_t>(bytes));
 }
 
+std::pair<std::size_t, std::size_t> SharedFile::data_from(std::size_t offset) const {
+  const off_t first = lseek(descriptor_, static_cast<off_t>(offset), SEEK_DATA);
+  return {first, lseek(descriptor_, first, SEEK_HOLE)};
+}
+
 }  // namespace topocoll

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace topocoll {
 
@@ -38,6 +39,8 @@ class SharedFile {
   /// Takes the pages now, near this process, so that a lack of memory is an error here and no signal later.
   void reserve(std::size_t offset, std::size_t bytes) const;
   void discard(std::size_t offset, std::size_t bytes) const;
+  /// The next range that has pages, from this offset on. It starts beyond the file if there is none.
+  std::pair<std::size_t, std::size_t> data_from(std::size_t offset) const;
 
  private:
   int descriptor_;

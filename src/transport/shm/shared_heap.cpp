@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <system_error>
+#include <tuple>
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -59,9 +60,9 @@ bool SharedHeap::release(void* block) {
   return !entry.empty();
 }
 
-std::optional<std::size_t> SharedHeap::offset_of(const std::byte* data, std::size_t bytes) const {
+std::optional<std::size_t> SharedHeap::offset_of(const std::byte* data, std::size_t bytes, bool threaded) const {
   if (!used_.load(std::memory_order_relaxed)) return std::nullopt;
-  const std::scoped_lock lock(mutex_);
+  const auto lock = threaded ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
   const auto next = blocks_.upper_bound(data);
   if (next == blocks_.begin()) return std::nullopt;
   const auto& [start, block] = *std::prev(next);
@@ -99,7 +100,11 @@ void SharedHeap::before_fork() {
   for (auto& [start, block] : blocks_) {
     void* const copy = mmap(nullptr, block.size(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy == MAP_FAILED) continue;
-    std::memcpy(copy, start, block.size());
+    // Reading a page that was never touched would allocate it.
+    for (auto [first, end] = file_->data_from(block.offset); first < block.offset + block.size();
+         std::tie(first, end) = file_->data_from(end))
+      std::memcpy(static_cast<std::byte*>(copy) + (first - block.offset), start + (first - block.offset),
+                  std::min(end, block.offset + block.size()) - first);
     block.snapshot = {static_cast<std::byte*>(copy), Unmapper{block.size()}};
   }
 }

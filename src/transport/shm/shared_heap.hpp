@@ -23,7 +23,8 @@ class SharedHeap {
   /// False if the block is not from this heap.
   bool release(void* block);
 
-  std::optional<std::size_t> offset_of(const std::byte* data, std::size_t bytes) const;
+  /// `threaded` says whether another thread may be allocating meanwhile.
+  std::optional<std::size_t> offset_of(const std::byte* data, std::size_t bytes, bool threaded) const;
   SharedFile::Handle handle() const { return file_->handle(); }
 
  private:

@@ -122,7 +122,22 @@ void collective_while_freeing() {
   reused_handles();
 }
 
+/// Not portable, but the host MPIs let the root of a short broadcast run on, in a communicator's first call too.
+void root_runs_ahead_in_a_first_call() {
+  MPI_Comm duplicate{};
+  MPI_Comm_dup(MPI_COMM_WORLD, &duplicate);
+  for (MPI_Comm comm : {MPI_COMM_WORLD, duplicate}) {
+    int value = rank_in() + 7;
+    if (rank_in() == 1) MPI_Recv(nullptr, 0, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+    MPI_Bcast(&value, 1, MPI_INT, 0, comm);
+    if (rank_in() == 0) MPI_Send(nullptr, 0, MPI_INT, 1, 0, comm);
+    require(value == 7, "the root's value");
+  }
+  MPI_Comm_free(&duplicate);
+}
+
 const Registration communicator_cases{
+    {"root_runs_ahead_in_a_first_call", root_runs_ahead_in_a_first_call},
     {"many_live_communicators", many_live_communicators},
     {"short_lived_communicators", short_lived_communicators},
     {"reused_handles", reused_handles},

@@ -147,7 +147,39 @@ void datatype_freed_early() {
     if (data[i] != (i % 2 ? rank_in() + 1 : 1)) require(false, "the root's value in every second int");
 }
 
+/// The root's buffer is in read-only memory, and only its blocks are contiguous.
+void scatter_in_place_from_constants() {
+  static constexpr std::array<int, 16> constants{0, -1, 1, -1, 2, -1, 3, -1, 4, -1, 5, -1, 6, -1, 7, -1};
+  const Datatype spaced(MPI_Type_create_resized, MPI_INT, 0, 2 * sizeof(int));
+  const std::vector<int> ones(size_of(), 1);
+  std::vector<int> places(size_of());
+  std::iota(places.begin(), places.end(), 0);
+  std::array<int, 2> got{};
+  const auto into = [&](int& value) { return rank_in() == 0 ? MPI_IN_PLACE : &value; };
+  MPI_Scatter(constants.data(), 1, spaced, into(got[0]), 1, MPI_INT, 0, MPI_COMM_WORLD);
+  MPI_Scatterv(constants.data(), ones.data(), places.data(), spaced, into(got[1]), 1, MPI_INT, 0, MPI_COMM_WORLD);
+  require(got == std::array{rank_in(), rank_in()}, "each rank's constant");
+}
+
+/// Not legal, but the host MPIs never cut so short a vector.
+void operator_that_takes_a_vector_for_a_record() {
+  constexpr int count = 1000;
+  MPI_Op op{};
+  MPI_Op_create(
+      [](void* in, void* inout, int* length, MPI_Datatype* /*type*/) {
+        require(*length == count, "the whole vector");
+        for (int i = 0; i < count; ++i) static_cast<int*>(inout)[i] += static_cast<int*>(in)[i];
+      },
+      1, &op);
+  std::vector<int> data(count, 1);
+  MPI_Allreduce(MPI_IN_PLACE, data.data(), count, MPI_INT, op, MPI_COMM_WORLD);
+  MPI_Op_free(&op);
+  require(data == std::vector<int>(count, size_of()), "the sums");
+}
+
 const Registration odd_type_cases{
+    {"scatter_in_place_from_constants", scatter_in_place_from_constants},
+    {"operator_that_takes_a_vector_for_a_record", operator_that_takes_a_vector_for_a_record},
     {"one_element_against_many", one_element_against_many},
     {"empty_type_against_no_elements", empty_type_against_no_elements},
     {"in_place_alltoallv_with_an_empty_row", in_place_alltoallv_with_an_empty_row},
