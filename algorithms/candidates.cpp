@@ -28,8 +28,11 @@ std::vector<int> usual_radices(int ranks) {
 }
 
 /// A pipeline needs a third rank to pass segments on to, and the length of a schedule is bounded.
-std::vector<int> usual_segments(int ranks, const Call& call) {
-  constexpr std::size_t smallest_segment = 2048;
+std::vector<int> usual_segments(const Placement& placement, const Call& call) {
+  const int ranks = placement.size();
+  // Shared memory pipelines each message by itself, so there a segment should fill a cell for every rank.
+  const bool one_node = placement.by_place().census(Level::node).domains == 1;
+  const std::size_t smallest_segment = one_node ? ranks * (std::size_t{64} << 10) : 2048;
   constexpr std::size_t most_segments = 256;
   const std::size_t most = std::min(call.bytes / std::max(smallest_segment, call.element), most_segments);
   std::vector<int> values{1};
@@ -46,7 +49,7 @@ std::vector<int> usual_values(Parameter parameter, const Placement& placement, c
       const int local_ranks = lineup.census(Level::node).largest;
       return local_ranks > 2 ? std::vector{0, local_ranks} : std::vector{0};
     }
-    case Parameter::segments: return usual_segments(placement.size(), call);
+    case Parameter::segments: return usual_segments(placement, call);
     case Parameter::window: return {0};
     case Parameter::global:
     case Parameter::local: break;

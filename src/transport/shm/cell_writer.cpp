@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t smallest_timed_write = std::size_t{8} << 10;
 constexpr unsigned writes_per_trial = 32;
 /// The reader pays for streaming too, as it then finds the data in memory and not in a cache.
-constexpr double streaming_handicap = 2.5;
+constexpr double streaming_handicap = 2.2;
 
 }  // namespace
 

@@ -18,6 +18,13 @@ void prefetch_to_write(const std::byte* line) {
 #endif
 }
 
+/// The flag's line is written last and in one go, as a polling receiver takes it away whenever it can.
+void fill_slot(Slot& slot, const std::byte* data, std::size_t bytes) {
+  constexpr std::size_t head = Slot::bytes_beside_flag;
+  if (bytes > head) std::memcpy(slot.bytes() + head, data + head, bytes - head);
+  if (bytes > 0) std::memcpy(slot.bytes(), data, std::min(bytes, head));
+}
+
 /// Small enough for the receiver to start early, and large enough to be worth a flag.
 std::size_t fragment_bytes(std::size_t message_bytes) {
   return std::clamp<std::size_t>(std::bit_floor(message_bytes / 4), 4096, cell_bytes);
@@ -117,7 +124,7 @@ Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::spa
       post(channel, {0, SlotKind::cell, 0, last, context}, *offset, [&](Slot& slot) { slot.cell = {*offset, bytes}; });
     else
       post(channel, {0, SlotKind::bytes, static_cast<std::uint16_t>(bytes), last, context}, no_fragment,
-           [&](Slot& slot) { std::copy_n(data, bytes, slot.bytes()); });
+           [&](Slot& slot) { fill_slot(slot, data, bytes); });
   }
   return last ? Progress::done : Progress::some;
 }

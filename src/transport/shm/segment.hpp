@@ -67,7 +67,8 @@ struct Ring {
   std::uint32_t slots;
   std::uint32_t slot_bytes;
 
-  std::uint32_t index_of(std::uint32_t position) const { return position & (slots - 1); }
+  /// Successive slots lie far apart, or a receiver's prefetcher would take the next one away from its sender.
+  std::uint32_t index_of(std::uint32_t position) const { return position * (slots / 2 - 1) & (slots - 1); }
   Slot& at(std::uint32_t position) const {
     return *reinterpret_cast<Slot*>(start + std::size_t{index_of(position)} * slot_bytes);
   }
