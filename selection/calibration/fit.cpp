@@ -13,6 +13,8 @@ constexpr double significant = 0.1;
 
 double rate_of(double bytes, double seconds) { return bytes / std::max(seconds, bytes / highest_rate); }
 
+double start_seconds(const LevelModel& link) { return link.latency + 2 * link.overhead; }
+
 /// The slope at the long end, which neither start-up costs nor a traffic shaper's bursts affect.
 double flow_bandwidth(std::span<const Sample> curve) {
   const Sample longest = curve.back();
@@ -43,7 +45,7 @@ void fit_rendezvous(std::span<const Sample> curve, LevelModel& link) {
 /// The time of a volley without that of a message's start.
 double transfer_seconds(const Model& model, const TimedVolley& timed) {
   const LevelModel& link = model[timed.volley.level];
-  const double start = link.latency + 2 * link.overhead + (timed.volley.bytes > link.eager_limit ? link.rendezvous : 0);
+  const double start = start_seconds(link) + (timed.volley.bytes > link.eager_limit ? link.rendezvous : 0);
   return std::max(timed.seconds - start, timed.seconds / 2);
 }
 
@@ -76,7 +78,10 @@ std::optional<Level> basis_of(std::size_t level, const Measurements& measurement
 void extrapolate(Model& model, Level level, Level basis) {
   const Model built_in;
   model[level] = model[basis];
-  for (const auto figure : {&LevelModel::latency, &LevelModel::flow_bandwidth, &LevelModel::rank_bandwidth})
+  // Where overheads take up a short message's whole time, scaling the latency alone would make all levels equally near.
+  const double growth = start_seconds(built_in[level]) / start_seconds(built_in[basis]) - 1;
+  model[level].latency = std::max(model[basis].latency + growth * start_seconds(model[basis]), 0.0);
+  for (const auto figure : {&LevelModel::flow_bandwidth, &LevelModel::rank_bandwidth})
     model[level].*figure *= built_in[level].*figure / built_in[basis].*figure;
 }
 

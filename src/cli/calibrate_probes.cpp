@@ -66,6 +66,8 @@ class Rig {
   /// A long copy, a long reduction, and each further short copy.
   std::vector<double> time_core() {
     const Slice in = input_part(0, core_bytes);
+    // A sum into one of its operands can beat a copy, and would make the model take reductions to be free.
+    const Slice other_in = input_part(1, core_bytes);
     const Slice out = output_part(0, core_bytes);
     const auto short_copies = [&](std::size_t count) {
       return undisturbed_time(2 * word_bytes * burst_length, Pace::back_to_back, [&](Builder& b) {
@@ -74,7 +76,7 @@ class Rig {
       });
     };
     return {undisturbed_time(core_bytes, Pace::back_to_back, [&](Builder& b) { b.copy(out, in); }),
-            undisturbed_time(core_bytes, Pace::back_to_back, [&](Builder& b) { b.reduce(out, out, in); }),
+            undisturbed_time(2 * core_bytes, Pace::back_to_back, [&](Builder& b) { b.reduce(out, in, other_in); }),
             (short_copies(burst_length) - short_copies(1)) / (burst_length - 1)};
   }
 

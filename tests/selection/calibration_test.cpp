@@ -62,6 +62,13 @@ TEST_CASE("fitting recovers a machine's figures, and the config keeps them") {
   CHECK(model.copy_rate == Model().copy_rate);
 }
 
+TEST_CASE("levels that the job did not span are farther, even if no latency was measured") {
+  Model machine;
+  machine[Level::cache].latency = 0;
+  const Model model = fit_model(measured_on(machine, std::vector<Place>(2), [] { return 1.0; })).model;
+  CHECK(one_way_seconds(model, Level::node, 1) > 1.5 * one_way_seconds(model, Level::cache, 1));
+}
+
 TEST_CASE("experiments stay small and cross their levels, and any noise gives a valid config") {
   std::mt19937 random(1);
   for (unsigned seed = 1; seed <= 60; ++seed) {
