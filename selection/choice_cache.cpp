@@ -4,15 +4,11 @@
 #include <bit>
 
 namespace topocoll {
-namespace {
 
-/// Rounds up to four significant bits.
 std::size_t top_of_size_class(std::size_t bytes) {
   const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 8, 1);
   return (bytes + step - 1) & ~(step - 1);
 }
-
-}  // namespace
 
 const Choice& ChoiceCache::choice_for(const Call& call) {
   Key key{call, deciding_rule(policy_, placement_, call)};

@@ -7,6 +7,9 @@
 
 namespace topocoll {
 
+/// Rounds up to four significant bits.
+std::size_t top_of_size_class(std::size_t bytes);
+
 /// The choices on one placement. Sizes fall into eight classes between one power of two and the next, and all sizes of
 /// a class get the choice for its largest, as far as the rules agree. So a program whose size changes on every call
 /// seldom waits for the selector, and yet no choice depends on which calls came before it.

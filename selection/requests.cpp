@@ -2,29 +2,34 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "algorithms/catalogue.hpp"
 #include "selection/selector.hpp"
 #include "topology/input_error.hpp"
+#include "topology/sources/text.hpp"
 #include "topology/spelling.hpp"
 
 namespace topocoll {
 namespace {
 
-/// Removes the text up to and including the separator, and returns what stood before it.
-std::string take_until(std::string_view& text, char separator) {
-  const std::size_t end = std::min(text.find(separator), text.size());
-  std::string taken = folded(text.substr(0, end));
-  text.remove_prefix(std::min(end + 1, text.size()));
-  return taken;
-}
-
 /// Splits NAME=VALUE.
 std::pair<std::string, std::string_view> assignment(std::string_view text, std::string_view example) {
   if (text.find('=') == std::string_view::npos)
     throw InputError(fmt::format("'{}' has no '='; write it like {}", text, example));
-  std::string name = take_until(text, '=');
+  std::string name = folded(take_until(text, "="));
   return {std::move(name), text};
+}
+
+std::string no_such_algorithm(Collective collective, std::string_view name) {
+  std::vector<std::string_view> names{"native"};
+  for (const Algorithm& algorithm : algorithms_for(collective)) names.push_back(algorithm.name);
+  std::string message = unknown_name(fmt::format("{} algorithm", name_of(collective)), name, names);
+  std::vector<std::string_view> served;
+  for (const std::string_view other : collective_names)
+    if (find_algorithm(parse_collective(other), name)) served.push_back(other);
+  if (!served.empty()) message += fmt::format(" There is a {} only for {}.", name, fmt::join(served, ", "));
+  return message;
 }
 
 }  // namespace
@@ -37,16 +42,12 @@ Collective parse_collective(std::string_view text) {
 }
 
 Request parse_request(Collective collective, std::string_view text) {
-  const std::string name = take_until(text, ':');
+  const std::string name = folded(take_until(text, ":"));
   Request request{find_algorithm(collective, name)};
-  if (!request.algorithm && name != "native") {
-    std::vector<std::string_view> names{"native"};
-    for (const Algorithm& algorithm : algorithms_for(collective)) names.push_back(algorithm.name);
-    throw InputError(unknown_name(fmt::format("{} algorithm", name_of(collective)), name, names));
-  }
+  if (!request.algorithm && name != "native") throw InputError(no_such_algorithm(collective, name));
   const auto accepted = request.algorithm ? std::span(request.algorithm->parameters) : std::span<const Parameter>();
   while (!text.empty()) {
-    const std::string setting = take_until(text, ':');
+    const std::string setting = folded(take_until(text, ":"));
     if (setting.empty()) continue;
     const auto [parameter, value] = assignment(setting, "radix=4");
     set_parameter(request.parameters, parameter, value, accepted);
@@ -57,7 +58,7 @@ Request parse_request(Collective collective, std::string_view text) {
 void force_algorithms(Policy& policy, std::string_view text) {
   decltype(policy.forced) named;
   while (!text.empty()) {
-    const std::string item = take_until(text, ',');
+    const std::string item = folded(take_until(text, ","));
     if (item.empty()) continue;
     const auto [name, request] = assignment(item, "bcast=binomial:radix=4,allreduce=native");
     const Collective collective = parse_collective(name);

@@ -1,6 +1,7 @@
 #include "topology/map_job.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include <fmt/core.h>
@@ -45,6 +46,8 @@ void list_ranks(std::span<const NodeReport> nodes, JobMap::Tables& tables) {
   }
 }
 
+std::string_view host_in(std::string_view line) { return trim(take_until(line, "#")); }
+
 /// Moves the ranks to the hosts that the file names, and returns those. Nothing but its name is known of such a host.
 std::vector<NodeClues> pretend_hosts(const TextFile& file, std::vector<int>& node_of_rank) {
   std::vector<NodeClues> hosts;
@@ -54,7 +57,7 @@ std::vector<NodeClues> pretend_hosts(const TextFile& file, std::vector<int>& nod
   Lines lines(file);
   // Spare lines are ignored, so that one file serves smaller jobs too.
   for (auto line = lines.next(); line && rank < node_of_rank.size(); line = lines.next()) {
-    const std::string_view name = trim(take_until(*line, "#"));
+    const std::string_view name = host_in(*line);
     if (name.empty()) continue;
     if (!is_host_name(name)) lines.where().fail(fmt::format("{} is not one host name", quote(name)));
     const auto [entry, is_new] = index_of_name.try_emplace(lower_case(name), static_cast<int>(hosts.size()));
@@ -125,6 +128,17 @@ MappedJob map_job(std::vector<NodeReport> nodes, const DiscoveryOptions& options
   job.description.file = std::move(chosen.file);
   job.description.passed_over = std::move(chosen.passed_over);
   return job;
+}
+
+MappedJob map_pretended_job(const DiscoveryOptions& options, const Surroundings& surroundings) {
+  const TextFile file = TextFile::read(options.pretend_hosts);
+  std::size_t ranks = 0;
+  for (Lines lines(file); const auto line = lines.next();)
+    if (!host_in(*line).empty()) ++ranks;
+  if (ranks == 0) Where{file.path}.fail("names no host");
+  NodeReport machine{{}, std::vector<int>(ranks), std::vector<Seat>(ranks)};
+  std::iota(machine.ranks.begin(), machine.ranks.end(), 0);
+  return map_job({std::move(machine)}, options, surroundings);
 }
 
 }  // namespace topocoll

@@ -23,4 +23,7 @@ struct MappedJob {
 /// Rank 0's part of discovery. The reports must hold each of the ranks 0 to p - 1 once. Throws InputError.
 MappedJob map_job(std::vector<NodeReport> nodes, const DiscoveryOptions& options, const Surroundings& surroundings);
 
+/// The job that has a rank for each name in the file of pretended hosts, with no need to start it.
+MappedJob map_pretended_job(const DiscoveryOptions& options, const Surroundings& surroundings);
+
 }  // namespace topocoll

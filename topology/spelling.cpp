@@ -40,7 +40,8 @@ std::string folded(std::string_view text) {
 
 std::string_view nearest_name(std::string_view written, std::span<const std::string_view> valid) {
   const std::string name = folded(written.substr(0, longest_quoted_name));
-  return *std::ranges::min_element(valid, {}, [&](std::string_view other) { return edit_distance(name, other); });
+  return *std::ranges::min_element(valid, {},
+                                   [&](std::string_view other) { return edit_distance(name, folded(other)); });
 }
 
 std::string unknown_name(std::string_view kind, std::string_view written, std::span<const std::string_view> valid) {

@@ -100,6 +100,8 @@ class ConfigReader {
       if (setting.key == name)
         return fmt::format("'{}' belongs {}", name,
                            setting.table.empty() ? "above the first table" : fmt::format("in [{}]", setting.table));
+    if (std::ranges::count(parameter_names, name) > 0)
+      return fmt::format("'{0}' is no key; a parameter follows its algorithm's name, as in NAME:{0}=VALUE", name);
     return unknown_name("key", name, valid);
   }
 

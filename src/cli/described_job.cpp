@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 #include <fmt/format.h>
 
@@ -9,6 +10,7 @@
 #include "topology/input_error.hpp"
 #include "topology/map_job.hpp"
 #include "topology/sources/hostlist.hpp"
+#include "topology/sources/topology_file.hpp"
 
 namespace topocoll::cli {
 namespace {
@@ -52,24 +54,51 @@ struct Sharing {
 
 int sum_of(const std::vector<int>& numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0); }
 
+JobMap as_job_map(MappedJob job) { return {std::move(job.tables), std::move(job.description), {}}; }
+
+std::vector<std::string> hosts_in_list(const std::string& hostlist) {
+  std::vector<std::string> hosts = HostlistExpander().expand(hostlist, {"--hosts"});
+  std::unordered_set<std::string> seen;
+  for (const std::string& host : hosts)
+    if (!seen.insert(lower_case(host)).second) throw InputError(fmt::format("--hosts names {} twice", quote(host)));
+  return hosts;
+}
+
+std::vector<std::string> hosts_in_file(const DiscoveryOptions& discovery) {
+  const Network network = read_topology(TextFile::read(discovery.file), GroupLevel(discovery.group_level));
+  std::vector<std::string> hosts;
+  for (const Graph::Id host : network.hosts()) hosts.push_back(network.graph()[host].name);
+  return hosts;
+}
+
+/// The job has all the hosts that `--hosts` names, but of a file's only the first, as many as it needs.
+std::vector<int> ranks_on_hosts(const JobDescription& description, int hosts) {
+  Sharing filling{"rank", "node", description.ranks, description.nodes, description.ranks_per_node};
+  if (!description.hosts.empty() || (filling.holders == 0 && filling.items == 0)) filling.holders = hosts;
+  if (filling.holders == 0 && filling.sizes.empty()) filling.holders = std::min(hosts, filling.items);
+  std::vector<int> shares = filling.shares();
+  if (std::ssize(shares) > hosts)
+    filling.refuse(fmt::format("the job needs {} hosts, and the topology lists {}", shares.size(), hosts));
+  return shares;
+}
+
 JobMap job_on_hosts(const JobDescription& description) {
-  if (description.groups != 0 || !description.nodes_per_group.empty() || description.nodes != 0)
-    throw InputError("--hosts names the nodes, and the topology their groups; leave out --nodes and the group options");
-  const std::vector<std::string> hosts = HostlistExpander().expand(description.hosts, {"--hosts"});
-  const auto count = static_cast<int>(hosts.size());
+  if (description.groups != 0 || !description.nodes_per_group.empty())
+    throw InputError("the topology gives the groups; leave out --groups and --nodes-per-group");
+  if (description.nodes != 0 && !description.hosts.empty()) throw InputError("give --hosts or --nodes, not both");
+  DiscoveryOptions discovery = local_settings().discovery;
+  discovery.pretend_hosts.clear();
+  if (!description.topology.empty()) discovery = {description.topology, {}, {}, discovery.group_level};
+  const auto hosts = description.hosts.empty() ? hosts_in_file(discovery) : hosts_in_list(description.hosts);
   std::vector<NodeReport> nodes;
   int first_rank = 0;
-  for (const int ranks : Sharing{"rank", "node", description.ranks, count, description.ranks_per_node}.shares()) {
+  for (const int ranks : ranks_on_hosts(description, static_cast<int>(hosts.size()))) {
     NodeReport node{{}, std::vector<int>(ranks), std::vector<Seat>(ranks)};
     node.clues.host = hosts.at(nodes.size());
     std::iota(node.ranks.begin(), node.ranks.end(), std::exchange(first_rank, first_rank + ranks));
     nodes.push_back(std::move(node));
   }
-  DiscoveryOptions discovery = local_settings().discovery;
-  discovery.pretend_hosts.clear();
-  if (!description.topology.empty()) discovery = {description.topology, {}, {}, discovery.group_level};
-  MappedJob job = map_job(std::move(nodes), discovery, Surroundings());
-  return {std::move(job.tables), std::move(job.description), {}};
+  return as_job_map(map_job(std::move(nodes), discovery, Surroundings()));
 }
 
 /// Each node has a switch of its own, as in most jobs that are small for their machine.
@@ -105,7 +134,8 @@ std::vector<Option> JobDescription::options() {
           {"--groups", &groups, "The number of groups"},
           {"--nodes-per-group", &nodes_per_group, "One number, or a list that repeats, such as 11,18,9,1"},
           {"--hosts", &hosts, "The job's nodes as a Slurm hostlist, such as 'n[001-016,040]'"},
-          {"--topology", &topology, "The file that places those hosts (TOPOCOLL_TOPOLOGY)"}};
+          {"--topology", &topology,
+           "The file that places those hosts (TOPOCOLL_TOPOLOGY); without --hosts, the job has its first"}};
 }
 
 bool JobDescription::places_ranks() const {
@@ -114,9 +144,19 @@ bool JobDescription::places_ranks() const {
 }
 
 JobMap described_job(const JobDescription& description) {
-  if (!description.hosts.empty()) return job_on_hosts(description);
-  if (!description.topology.empty()) throw InputError("--topology needs --hosts, to say which nodes the job has");
-  return job_of_shape(description);
+  return description.hosts.empty() && description.topology.empty() ? job_of_shape(description)
+                                                                   : job_on_hosts(description);
+}
+
+JobMap job_from_settings(const DiscoveryOptions& discovery) {
+  if (!discovery.pretend_hosts.empty()) return as_job_map(map_pretended_job(discovery, Surroundings()));
+  JobDescription description;
+  description.topology = discovery.file;
+  if (discovery.file.empty()) {
+    description.ranks_per_node = {4};
+    description.nodes_per_group = {4, 3, 1};
+  }
+  return described_job(description);
 }
 
 std::vector<Place> places_in(const JobMap& job) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "topology/discovery_options.hpp"
 #include "topology/job_map.hpp"
 
 namespace topocoll::cli {
@@ -25,6 +26,8 @@ struct JobDescription {
 
 /// Consecutive ranks fill each node. Throws InputError.
 JobMap described_job(const JobDescription& description);
+/// The pretended hosts, or else a rank on each host of the topology file, or else an example.
+JobMap job_from_settings(const DiscoveryOptions& discovery);
 
 std::vector<Place> places_in(const JobMap& job);
 

@@ -7,7 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/described_job.hpp"
 #include "cli/explanation.hpp"
-#include "cli/mpi_job.hpp"
+#include "cli/launcher.hpp"
 #include "cli/picture.hpp"
 #include "cli/trials.hpp"
 #include "runtime/job.hpp"
@@ -60,17 +60,15 @@ void explain_for_this_job(const ExplainOptions& options) {
   if (rank_in(MPI_COMM_WORLD) == 0) explain_call(options, running_job()->map(), running_job()->settings().policy);
 }
 
-int explain(ExplainOptions options) {
+int explain(const ExplainOptions& options) {
   if (options.json && options.dot) throw InputError("choose one of --json and --dot");
   const bool is_described = options.job.ranks != 0 || options.job.places_ranks();
   if (is_described && options.this_job) throw InputError("describe a placement or give --job, not both");
   if (!is_described && (options.this_job || is_one_of_several_ranks()))
     return in_measuring_job([&] { explain_for_this_job(options); });
-  if (!is_described) {
-    options.job.ranks_per_node = {4};
-    options.job.nodes_per_group = {4, 3, 1};
-  }
-  explain_call(options, described_job(options.job), local_settings().policy);
+  const Settings settings = local_settings();
+  explain_call(options, is_described ? described_job(options.job) : job_from_settings(settings.discovery),
+               settings.policy);
   return EXIT_SUCCESS;
 }
 
@@ -93,7 +91,8 @@ Command explain_command() {
                   {"--json", &options->json, "Print JSON"},
                   {"--job", &options->this_job,
                    "Start MPI and take the job's placement, even if no launcher is recognised"},
-                  {"--ranks", &options->job.ranks, "The number of ranks (default: an example of 32 in three groups)"}},
+                  {"--ranks", &options->job.ranks,
+                   "The number of ranks (default: as the topology settings imply, or an example)"}},
       .run = [options] { return explain(*options); }};
   std::ranges::copy(options->job.options(), std::back_inserter(command.options));
   return command;

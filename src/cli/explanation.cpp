@@ -5,6 +5,7 @@
 #include "algorithms/slab.hpp"
 #include "cli/described_job.hpp"
 #include "selection/bounds.hpp"
+#include "selection/choice_cache.hpp"
 
 namespace topocoll::cli {
 namespace {
@@ -38,11 +39,12 @@ Explanation::Explanation(const Policy& policy, const JobMap& job, const Question
   if (job.size() <= most_counted_ranks) slab_ = first_slab_problem(call, places);
   Call agreed = call;
   if (!has_common_size(call.collective)) agreed.bytes = 0;
-  choice = choose(policy, placement, agreed);
+  choice = ChoiceCache(policy, placement).choice_for(agreed);
+  is_as_asked = choice.note.empty() && (choice.rule ? choice.rule->request : policy.forced_for(call.collective));
   Ranking ranking = rank_candidates(policy, placement, agreed);
   rejected = std::move(ranking.rejected);
 
-  // A forced algorithm may have other parameters than its best.
+  // An algorithm that is forced, or chosen for the whole size class, may have other parameters than its best.
   const auto is_choice = [&](const Ranking::Priced& priced) {
     return priced.algorithm == choice.algorithm && priced.parameters == choice.parameters;
   };

@@ -43,6 +43,7 @@ class Explanation {
   Placement placement;
   Call call;  ///< with the size in whole blocks and elements, also where ranks know no common size
   Choice choice;
+  bool is_as_asked = false;           ///< by a rule or by force
   std::vector<Candidate> candidates;  ///< cheapest first
   std::vector<Ranking::Rejected> rejected;
   double lower_bound;

@@ -5,14 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/explanation.hpp"
+#include "selection/choice_cache.hpp"
+#include "selection/config/keys.hpp"
 #include "topology/byte_size.hpp"
 #include "topology/views/view.hpp"
 
 namespace topocoll::cli {
 namespace {
-
-constexpr std::array<std::string_view, level_count> level_names{"cache",  "numa",  "package", "node",
-                                                                "switch", "group", "machine"};
 
 std::string microseconds(double seconds) { return fmt::format("{:.2f}", seconds * 1e6); }
 
@@ -33,7 +32,7 @@ std::string candidate_table(const Explanation& explanation) {
     return text + fmt::format(" {:>7} {:>9} {:>12}  {}\n", rest...);
   };
   std::string text = line(
-      false, "total", [](std::size_t level) { return level_names[level]; }, "rounds", "messages", "global links",
+      false, "total", [](std::size_t level) { return level_tables[level]; }, "rounds", "messages", "global links",
       "algorithm");
   for (const Explanation::Candidate& candidate : explanation.candidates) {
     const auto& footprint = candidate.footprint;
@@ -51,7 +50,11 @@ std::string choice_in_words(const Explanation& explanation) {
   std::string text = "Chosen: native";
   if (chosen != explanation.candidates.end()) {
     const bool is_cheapest = chosen->cost.seconds() <= explanation.candidates.front().cost.seconds();
-    text = fmt::format("Chosen: {}, {}", describe_candidate(*chosen), is_cheapest ? "the cheapest" : "as forced");
+    std::string reason = is_cheapest ? "the cheapest" : "as forced";
+    if (!is_cheapest && !explanation.is_as_asked)
+      reason = fmt::format("the cheapest at {}, the top of this size class",
+                           format_byte_size(top_of_size_class(explanation.call.bytes)));
+    text = fmt::format("Chosen: {}, {}", describe_candidate(*chosen), reason);
     if (const Rule* rule = explanation.choice.rule; rule && explanation.choice.note.empty())
       text += fmt::format(" (the rule at {})", rule->origin);
   }
@@ -101,7 +104,7 @@ std::string explanation_as_json(const Explanation& explanation) {
   for (const Explanation::Candidate& candidate : explanation.candidates) {
     Json by_level = Json::object();
     for (const std::size_t level : levels_in_use(explanation))
-      by_level[std::string(level_names[level])] = candidate.cost.by_level[level];
+      by_level[std::string(level_tables[level])] = candidate.cost.by_level[level];
     const auto& footprint = candidate.footprint;
     candidates.push_back({{"algorithm", candidate.algorithm->name},
                           {"parameters", to_string(candidate.parameters)},

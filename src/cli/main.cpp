@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/launcher.hpp"
 #include "runtime/version.hpp"
+#include "topology/spelling.hpp"
 
 namespace topocoll::cli {
 namespace {
@@ -24,6 +26,15 @@ CLI::Option* declare(CLI::App& parser, const Option& option, std::vector<Value>&
   return parser.add_option(option.name, list, option.help)->delimiter(',');
 }
 
+std::string usage_mistake(const CLI::App& tool, const CLI::ParseError& error, const std::vector<Command>& commands) {
+  if (!tool.get_subcommands().empty())
+    return fmt::format("{}; see topocoll {} --help", error.what(), tool.get_subcommands().front()->get_name());
+  if (tool.remaining().empty()) return fmt::format("name a subcommand.\n\n{}", tool.help());
+  std::vector<std::string_view> names(commands.size());
+  std::ranges::transform(commands, names.begin(), &Command::name);
+  return unknown_name("subcommand", tool.remaining().front(), names);
+}
+
 int run_tool(int argc, char** argv) {
   CLI::App tool("Topology-aware collectives for MPI programs.", "topocoll");
   tool.set_version_flag("--version", [] { return fmt::format("topocoll {} for {}", version(), host_mpi_version()); });
@@ -39,7 +50,13 @@ int run_tool(int argc, char** argv) {
   const bool takes_rest =
       argc > 1 && std::ranges::any_of(commands, [&](const Command& c) { return c.rest && c.name == argv[1]; });
   char** const separator = takes_rest ? std::find(argv, end, std::string_view("--")) : end;
-  CLI11_PARSE(tool, static_cast<int>(separator - argv), argv);
+  try {
+    tool.parse(static_cast<int>(separator - argv), argv);
+  } catch (const CLI::Success& help_or_version) {
+    return is_first_rank() ? tool.exit(help_or_version) : EXIT_SUCCESS;
+  } catch (const CLI::ParseError& error) {
+    return fail_before_mpi(usage_mistake(tool, error, commands));
+  }
 
   const CLI::App& parsed = *tool.get_subcommands().front();
   const Command& chosen = *std::ranges::find(commands, parsed.get_name(), &Command::name);

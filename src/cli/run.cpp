@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cli/commands.hpp"
+#include "cli/launcher.hpp"
 #include "cli/run_program.hpp"
 #include "topology/input_error.hpp"
 #include "transport/simulation.hpp"
@@ -73,20 +74,11 @@ void preload_interposer() {
   throw InputError(fmt::format("cannot start {}: {}", program, std::strerror(errno)));
 }
 
-/// MPI has not started, so only the launcher can tell.
-bool is_first_on_its_node() {
-  for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
-    if (const char* const rank = std::getenv(variable)) return std::string_view(rank) == "0";
-  return true;
-}
-
 int run_with_interposer(RunOptions& options) {
   try {
     start_program(options);
-  } catch (const InputError&) {
-    if (is_first_on_its_node()) throw;
-    sleep(1);  // the launcher ends all ranks when one fails, and the first must have had its say
-    return EXIT_FAILURE;
+  } catch (const InputError& error) {
+    return fail_before_mpi(error.what());
   }
 }
 

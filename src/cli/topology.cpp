@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #include "cli/command.hpp"
+#include "cli/described_job.hpp"
+#include "cli/launcher.hpp"
 #include "cli/mpi_job.hpp"
 #include "cli/picture.hpp"
 #include "cli/topology_json.hpp"
@@ -60,6 +62,7 @@ TopologyView with_own_hardware(TopologyView view, const DiscoveryOptions& discov
 }
 
 TopologyView view_of_this_machine(const DiscoveryOptions& discovery) {
+  if (!discovery.pretend_hosts.empty()) return view_of_job(job_from_settings(discovery));
   std::array<char, max_name_length + 1> host{};
   gethostname(host.data(), max_name_length);
   MappedJob alone = map_job({{collect_clues(host.data(), Surroundings()), {0}, {Seat()}}}, discovery, Surroundings());

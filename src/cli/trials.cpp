@@ -11,6 +11,7 @@
 #include "runtime/communicator_state.hpp"
 #include "runtime/planner.hpp"
 #include "runtime/process.hpp"
+#include "topology/views/view.hpp"
 #include "transport/exchange.hpp"
 #include "transport/simulation.hpp"
 
@@ -39,9 +40,6 @@ void on_first_rank(const std::function<void()>& work) {
 const Placement& world_placement() { return state_of(MPI_COMM_WORLD)->planner().placement(); }
 
 std::string describe_world() {
-  const auto counted = [](std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-  };
   const Spread spread(world_placement());
   return fmt::format("{}, {} and {}", counted(spread.ranks, "rank"), counted(spread.nodes, "node"),
                      counted(spread.groups, "group"));

@@ -1,8 +1,8 @@
 add_library(idle_scan MODULE idle_scan.cpp)
 target_link_libraries(idle_scan PRIVATE MPI::MPI_CXX)
 
-foreach(name run_passes_arguments run_sets_variables run_finds_programs run_refusals
-    bench_prints_a_table bench_operators bench_notices_wrong_results bench_refusals)
+foreach(name run_passes_arguments run_sets_variables run_finds_programs run_refusals run_lets_the_first_rank_speak
+    usage_mistakes bench_prints_a_table bench_operators bench_notices_wrong_results bench_refusals)
   topocoll_job_test(cli.${name} tool ${name})
 endforeach()
 
@@ -17,10 +17,11 @@ if(other_mpicc)
   topocoll_job_test(cli.run_refuses_another_mpi tool run_refuses_another_mpi ${other_mpicc})
 endif()
 
-foreach(name algorithms_lists verify_proves explain_ranks explain_draws explain_refusals)
+foreach(name algorithms_lists verify_proves explain_ranks explain_draws explain_refusals
+    explain_takes_placements_from_files explain_chooses_for_the_size_class)
   topocoll_job_test(cli.${name} schedules ${name})
 endforeach()
 
-foreach(name config_is_obeyed calibrate_and_tune calibrate_refusals)
+foreach(name config_is_obeyed calibrate_and_tune calibrate_keeps_built_in_rates calibrate_refusals)
   topocoll_job_test(cli.${name} tuning ${name})
 endforeach()
