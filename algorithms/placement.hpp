@@ -43,7 +43,7 @@ struct Gateway {
   int near_end;  ///< the first position on the switch where it starts
   int far_end;
 
-  auto operator<=>(const Gateway&) const = default;
+  auto operator<=>(const Gateway&) const = default;  // NOLINT(modernize-use-nullptr): it misreads the comparison with 0
 };
 
 /// Where the ranks of one communicator run. It is the same on all of them, and never changes.

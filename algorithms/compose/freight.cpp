@@ -103,8 +103,8 @@ class Shipper {
     Parcels carried(outbound_.cells());
     for_each_row(outbound_, true, [&](int mate) {
       const std::size_t row = outbound_.at(mate, outbound_.columns.first);
-      std::vector<std::size_t> sizes;
-      for (int column = 0; column < size_of(outbound_.columns); ++column) sizes.push_back(relayed_size(row + column));
+      std::vector<std::size_t> sizes(size_of(outbound_.columns));
+      for (std::size_t column = 0; column < sizes.size(); ++column) sizes[column] = relayed_size(row + column);
       std::ranges::copy(courier_.receive(rank_at(mate), sizes), carried.data() + row);
     });
     return carried;

@@ -54,13 +54,20 @@ struct Reduction {
 };
 
 template <class T>
-MPI_Datatype predefined_type() {
-  if constexpr (std::integral<T> && !std::same_as<T, bool>) {
-    if (sizeof(T) == 1) return std::is_signed_v<T> ? MPI_INT8_T : MPI_UINT8_T;
-    if (sizeof(T) == 2) return std::is_signed_v<T> ? MPI_INT16_T : MPI_UINT16_T;
-    if (sizeof(T) == 4) return std::is_signed_v<T> ? MPI_INT32_T : MPI_UINT32_T;
-    if (sizeof(T) == 8) return std::is_signed_v<T> ? MPI_INT64_T : MPI_UINT64_T;
+MPI_Datatype integer_type() {
+  constexpr bool is_signed = std::is_signed_v<T>;
+  switch (sizeof(T)) {
+    case 1: return is_signed ? MPI_INT8_T : MPI_UINT8_T;
+    case 2: return is_signed ? MPI_INT16_T : MPI_UINT16_T;
+    case 4: return is_signed ? MPI_INT32_T : MPI_UINT32_T;
+    case 8: return is_signed ? MPI_INT64_T : MPI_UINT64_T;
+    default: return MPI_DATATYPE_NULL;
   }
+}
+
+template <class T>
+MPI_Datatype predefined_type() {
+  if (std::integral<T> && !std::same_as<T, bool>) return integer_type<T>();
   if (std::same_as<T, float>) return MPI_FLOAT;
   if (std::same_as<T, double>) return MPI_DOUBLE;
   if (std::same_as<T, std::complex<float>>) return MPI_C_FLOAT_COMPLEX;
@@ -82,8 +89,8 @@ MPI_Op predefined_op() {
 }
 
 template <class Op, class T>
-void combine_into_right(void* lefts, void* rights, int* count,
-                        MPI_Datatype* /*type*/) {  // NOLINT(*-non-const-parameter)
+// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
+void combine_into_right(void* lefts, void* rights, int* count, MPI_Datatype* /*type*/) {
   const auto* const left = static_cast<const T*>(lefts);
   auto* const right = static_cast<T*>(rights);
   for (int index = 0; index < *count; ++index) right[index] = Op{}(left[index], right[index]);

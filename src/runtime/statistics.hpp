@@ -35,7 +35,9 @@ class Statistics {
     Text parameters;
     Text note;
 
-    auto tied() const { return std::tie(collective, blocking, ranks, size_class, algorithm, parameters, note); }
+    std::tuple<Collective, bool, int, int, std::string_view, std::string_view, std::string_view> tied() const {
+      return {collective, blocking, ranks, size_class, algorithm, parameters, note};
+    }
   };
   struct ByFields {
     using is_transparent = void;

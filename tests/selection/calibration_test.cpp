@@ -44,9 +44,9 @@ TEST_CASE("fitting recovers a machine's figures, and the config keeps them") {
   machine[Level::network_switch] = {2e-6, 0.4e-6, 8192, 3e-6, 5e9, 8e9, 12e9};
   machine[Level::machine] = {5e-6, 0.4e-6, 4096, 9e-6, 4e9, 6e9, 25e9};
   machine.group_pair_bandwidth = 10e9;
-  std::vector<Place> places;
+  std::vector<Place> places(160);
   for (int rank = 0; rank < 160; ++rank)
-    places.push_back({.node = rank / 4, .network_switch = rank / 32, .group = rank / 32});
+    places[rank] = {.node = rank / 4, .network_switch = rank / 32, .group = rank / 32};
 
   const Calibration fitted = fit_model(measured_on(machine, places, [] { return 1.0; }));
   const Model model = settings_in(with_calibration({"a.toml", ""}, fitted, "in a test")).policy.model;

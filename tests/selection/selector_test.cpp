@@ -14,7 +14,7 @@
 namespace topocoll {
 namespace {
 
-std::string complaint_about(std::string_view text) {
+std::string complaint_about_forcing(std::string_view text) {
   Policy policy;
   try {
     force_algorithms(policy, text);
@@ -65,7 +65,7 @@ TEST_CASE("A mistake in a forced choice is named, and forces nothing") {
                                                         {"bcast=glf:radix=", "whole number"},
                                                         {"bcast=knomial:levels=nod", "'node'"},
                                                         {"bcast=native:radix=2", "has none"}}) {
-    const std::string complaint = complaint_about(text);
+    const std::string complaint = complaint_about_forcing(text);
     CAPTURE(text, complaint);
     CHECK(complaint.find(expected) != std::string::npos);
   }

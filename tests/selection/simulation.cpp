@@ -114,7 +114,8 @@ class Simulation {
   double run(double tick) {
     while (!events_.empty() || !flows_.empty()) {
       links_.share(flows_);
-      double until = events_.empty() ? never : events_.begin()->first;
+      double until = never;
+      if (!events_.empty()) until = events_.begin()->first;
       for (const Flow& flow : flows_) until = std::min(until, flows_since_ + flow.bytes_left / flow.rate);
       advance_to(flows_.empty() ? until : std::max(until, flows_since_ + tick));
     }

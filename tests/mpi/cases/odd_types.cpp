@@ -166,7 +166,7 @@ void operator_that_takes_a_vector_for_a_record() {
   constexpr int count = 1000;
   MPI_Op op{};
   MPI_Op_create(
-      [](void* in, void* inout, int* length, MPI_Datatype* /*type*/) {
+      [](void* in, void* inout, auto* length, MPI_Datatype* /*type*/) {
         require(*length == count, "the whole vector");
         for (int i = 0; i < count; ++i) static_cast<int*>(inout)[i] += static_cast<int*>(in)[i];
       },
