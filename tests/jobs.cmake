@@ -7,6 +7,12 @@ string(REGEX REPLACE "mpi(cxx|c\\+\\+|CC)([^/]*)$" "mpifort\\2" mpifort ${MPI_CX
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
 check_cxx_symbol_exists(OPEN_MPI mpi.h host_is_open_mpi)
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles("#include <mpi.h>
+  #if !(OMPI_MAJOR_VERSION == 4 && OMPI_MINOR_VERSION == 1 && OMPI_RELEASE_VERSION <= 4) && MPICH_NUMVERSION / 100000 != 500
+  #error
+  #endif
+  int main() {}" host_serves_all_nonblocking)
 unset(CMAKE_REQUIRED_LIBRARIES)
 
 # Debian builds mpi4py, LAMMPS and hpcc for its own Open MPI only.

@@ -48,14 +48,19 @@ cases(truncation truncated_message JOBS one_host:2 scattered:2)
 cases(beside_the_host intercommunicator collective_file_access collective_while_freeing
   EXPECT partly_served JOBS one_host:2 ragged:3)
 
-# Only Open MPI is sure to advance our schedules while the program is in another call. MPICH serves these calls itself.
+# Which non-blocking calls we serve depends on the host MPI's release; see docs/what-is-served.md.
 set(nonblocking_cases --form=1 few_elements nonblocking_advances_in_a_receive overlapping_calls datatype_freed_early)
 if(host_is_open_mpi)
-  cases(nonblocking ${nonblocking_cases} sample JOBS one_host:2 ragged:5)
-  cases(random --seconds=4 random JOBS one_host:2 one_host:5 ragged:7 scattered:4)
+  scenario(nonblocking.served served one_host:2 mpi_cases nonblocking_advances_in_a_receive datatype_freed_early)
+endif()
+if(host_serves_all_nonblocking)
+  cases(nonblocking ${nonblocking_cases} sample JOBS one_host:2 scattered:2 JOBS_IF_YIELDING ragged:5)
+  cases(random --seconds=4 random JOBS one_host:2 scattered:2 JOBS_IF_YIELDING one_host:5 ragged:7 scattered:4)
 else()
-  cases(nonblocking ${nonblocking_cases} EXPECT partly_served JOBS one_host:2)
-  cases(random --seconds=4 --derived-in-nonblocking=0 random EXPECT partly_served JOBS one_host:2)
+  # MPICH 4.0 gets some of its own non-blocking calls on derived datatypes wrong.
+  cases(nonblocking ${nonblocking_cases} EXPECT partly_served JOBS one_host:2 JOBS_IF_YIELDING ragged:5)
+  cases(random --seconds=4 --derived-in-nonblocking=0 random EXPECT partly_served
+    JOBS one_host:2 JOBS_IF_YIELDING ragged:7)
 endif()
 
 if(MPI_CXX_VERSION VERSION_GREATER_EQUAL 4)
