@@ -51,7 +51,8 @@ void print_outcomes(const char* mistake, const Arguments& a) {
   print("alltoallv", MPI_Alltoallv(a.in, n, at, a.type, a.out, n, at, a.type, a.comm));
   print("alltoallw", MPI_Alltoallw(a.in, n, at, types.data(), a.out, n, at, types.data(), a.comm));
 #ifdef MPICH
-  if (a.count < 0) return;  // MPICH 4.0 does not check a reduction's count, and writes far and wide
+  // MPICH 4.0 does not check a reduction's count, nor 5.0 its datatype, and they crash.
+  if (a.count < 0 || (MPICH_NUMVERSION >= 50000000 && a.type == MPI_DATATYPE_NULL)) return;
 #endif
   print("reduce", MPI_Reduce(a.in, a.out, a.count, a.type, a.op, a.root, a.comm));
   print("allreduce", MPI_Allreduce(a.in, a.out, a.count, a.type, a.op, a.comm));
