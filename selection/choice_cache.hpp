@@ -7,8 +7,9 @@
 
 namespace topocoll {
 
-/// Rounds up to four significant bits.
-std::size_t top_of_size_class(std::size_t bytes);
+/// Rounds the size up to four significant bits. Broadcasts of up to 1 KiB form one class: programs receive short
+/// strings into longer buffers, which MPI forbids but the host MPIs bear, and then all ranks must still choose alike.
+std::size_t top_of_size_class(const Call& call);
 
 /// The choices on one placement. Sizes fall into eight classes between one power of two and the next, and all sizes of
 /// a class get the choice for its largest, as far as the rules agree. So a program whose size changes on every call

@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 
+#include "topocoll/allocator.hpp"
 #include "topocoll/elements.hpp"
 
 namespace topocoll {

@@ -53,7 +53,7 @@ std::string choice_in_words(const Explanation& explanation) {
     std::string reason = is_cheapest ? "the cheapest" : "as forced";
     if (!is_cheapest && !explanation.is_as_asked)
       reason = fmt::format("the cheapest at {}, the top of this size class",
-                           format_byte_size(top_of_size_class(explanation.call.bytes)));
+                           format_byte_size(top_of_size_class(explanation.call)));
     text = fmt::format("Chosen: {}, {}", describe_candidate(*chosen), reason);
     if (const Rule* rule = explanation.choice.rule; rule && explanation.choice.note.empty())
       text += fmt::format(" (the rule at {})", rule->origin);

@@ -188,14 +188,17 @@ int free_operator(MPI_Op* op) {
   return MPI_SUCCESS;
 }
 
+void* allocate_shared(std::size_t bytes) {
+  const bool is_of_use = process && process->job().shares_memory() && bytes >= SharedHeap::smallest_block;
+  return is_of_use ? SharedHeap::of_process().allocate(bytes) : nullptr;
+}
+
 int allocate_memory(MPI_Aint bytes, MPI_Info info, void* address_out) {
   // Hints, such as an alignment or a kind of memory, are for the host's allocator.
-  if (process && process->job().shares_memory() && info == MPI_INFO_NULL && address_out &&
-      bytes >= static_cast<MPI_Aint>(SharedHeap::smallest_block))
-    if (void* const block = SharedHeap::of_process().allocate(bytes)) {
-      *static_cast<void**>(address_out) = block;
-      return MPI_SUCCESS;
-    }
+  if (void* const block = info == MPI_INFO_NULL && address_out && bytes > 0 ? allocate_shared(bytes) : nullptr) {
+    *static_cast<void**>(address_out) = block;
+    return MPI_SUCCESS;
+  }
   return host().Alloc_mem(bytes, info, address_out);
 }
 

@@ -35,6 +35,9 @@ int intercept(const Arguments& arguments, MPI_Comm comm, OnHost on_host, Request
 /// would make ranks wait for each other where, in a short broadcast, the host MPIs let the root run on.
 int welcome_communicator(int result, const MPI_Comm* made);
 
+/// From the shared heap; null if that is of no use here, or full.
+void* allocate_shared(std::size_t bytes);
+
 /// These stand in for the MPI functions of like name.
 int free_communicator(MPI_Comm* comm, int (*host_free)(MPI_Comm*));
 int free_datatype(MPI_Datatype* type);

@@ -34,6 +34,7 @@ cases(subcommunicators subcommunicators reused_handles every_constructor
   JOBS scattered:4 JOBS_IF_YIELDING one_host:7 ragged:7 scattered:7)
 cases(datatypes datatypes one_element_against_many empty_type_against_no_elements in_place_alltoallv_with_an_empty_row
   displaced_double mixed_struct scatter_in_place_from_constants operator_that_takes_a_vector_for_a_record
+  short_string_into_a_longer_buffer
   JOBS one_host:1 one_host:2 scattered:2 JOBS_IF_YIELDING one_host:3 ragged:5)
 cases(large large JOBS one_host:2 JOBS_IF_YIELDING ragged:3)
 cases(huge huge JOBS one_host:2 JOBS_IF_YIELDING scattered:2)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <system_error>
+#include <exception>
 #include <tuple>
 
 #include <pthread.h>
@@ -44,7 +44,7 @@ void* SharedHeap::allocate(std::size_t bytes) {
     blocks_.emplace(start, Block{*offset, std::move(mapping)});
     used_.store(true, std::memory_order_relaxed);
     return start;
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     if (offset) return_range(*offset, bytes);
     return nullptr;
   }

@@ -177,7 +177,17 @@ void operator_that_takes_a_vector_for_a_record() {
   require(data == std::vector<int>(count, size_of()), "the sums");
 }
 
+/// Not legal either.
+void short_string_into_a_longer_buffer() {
+  for (const int length : {1, 9, 70, 600}) {
+    std::string text = rank_in() == 0 ? std::string(length, 'x') : std::string(1024, '-');
+    MPI_Bcast(text.data(), static_cast<int>(text.size()), MPI_CHAR, 0, MPI_COMM_WORLD);
+    require(text.starts_with(std::string(length, 'x')), "the root's string");
+  }
+}
+
 const Registration odd_type_cases{
+    {"short_string_into_a_longer_buffer", short_string_into_a_longer_buffer},
     {"scatter_in_place_from_constants", scatter_in_place_from_constants},
     {"operator_that_takes_a_vector_for_a_record", operator_that_takes_a_vector_for_a_record},
     {"one_element_against_many", one_element_against_many},

@@ -1,4 +1,5 @@
 // The C++ API, which must work with and without the interposer.
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <stdexcept>
@@ -86,6 +87,16 @@ void check_movements(const topocoll::Communicator& world) {
   expect(all == counting(size, rank, size), "alltoall in place");
 }
 
+/// Rank 0 keeps to ordinary memory.
+void check_allocator(const topocoll::Communicator& world) {
+  constexpr int count = 100'000;
+  std::vector<int, topocoll::Allocator<int>> shared(count, 1);
+  Numbers ordinary(count, 1);
+  const std::span<int> data = world.rank() == 0 ? std::span(ordinary) : std::span(shared);
+  world.allreduce(data, data, std::plus<>{});
+  expect(std::ranges::count(data, world.size()) == count, "allreduce in allocated memory");
+}
+
 bool refuses_wrong_size(const topocoll::Communicator& world) {
   try {
     world.allgather(Numbers(2), Numbers(1));
@@ -106,6 +117,7 @@ int main(int argc, char** argv) {
     expect(refuses_wrong_size(comm), "a range of the wrong size");
     check_reductions(comm);
     check_movements(comm);
+    check_allocator(comm);
     comm.barrier();
   }
   MPI_Comm_free(&reversed);
