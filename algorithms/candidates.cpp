@@ -32,11 +32,12 @@ std::vector<int> usual_segments(const Placement& placement, const Call& call) {
   const int ranks = placement.size();
   // Shared memory pipelines each message by itself, so there a segment should fill a cell for every rank.
   const bool one_node = placement.by_place().census(Level::node).domains == 1;
-  const std::size_t smallest_segment = one_node ? ranks * (std::size_t{64} << 10) : 2048;
-  constexpr std::size_t most_segments = 256;
-  const std::size_t most = std::min(call.bytes / std::max(smallest_segment, call.element), most_segments);
+  // But a segment from every rank must fit in the scratch memory of a reduction.
+  const std::size_t smallest_segment = one_node ? std::min(ranks * (std::size_t{64} << 10), slab_bytes / ranks) : 2048;
+  const std::size_t most = call.bytes / std::max(smallest_segment, call.element);
   std::vector<int> values{1};
-  while (ranks > 2 && 2 * static_cast<std::size_t>(values.back()) <= most) values.push_back(2 * values.back());
+  for (const int segments : {2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256})
+    if (ranks > 2 && static_cast<std::size_t>(segments) <= most) values.push_back(segments);
   return values;
 }
 

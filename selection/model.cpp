@@ -5,6 +5,9 @@
 namespace topocoll {
 namespace {
 
+/// Messages that share a link arrive in a bunch, so this part of their overhead does not hide behind their bytes.
+constexpr double unhidden_overhead = 0.2;
+
 Cost local_work(const Model& model, double bytes, double rate) {
   Cost cost;
   if (bytes > 0) cost.by_level[0] = cost.busy[Cost::rank_time] = model.step_overhead + bytes / rate;
@@ -34,11 +37,15 @@ Cost ModelPricing::round(const Volley& volley) const {
   // In a node, reducing an arrival takes the place of copying it.
   const double per_byte = 1 / model_.reduction_rate - (in_node ? 1 / model_.copy_rate : 0);
   const double reducing = volley.reduced ? volley.arrivals * bytes * std::max(per_byte, 0.0) : 0;
-  cost.busy[Cost::rank_time] = std::max(overhead + reducing, moving + (in_node ? reducing : 0));
+  cost.busy[Cost::rank_time] = std::max(overhead, in_node ? moving : 0) + reducing;
+  if (!in_node) cost.busy[node_uplinks] = std::max(cost.busy[node_uplinks], moving);
 
   const double start = link.latency + (bytes > link.eager_limit ? link.rendezvous : 0) + 2 * link.overhead;
   const double last_message = (messages - 1) * link.overhead + bytes / link.flow_bandwidth;
-  const double seconds = std::max(start + std::max({last_message, moving, contention}), overhead) + reducing;
+  const double transfer = std::max(moving, contention);
+  const double unhidden =
+      in_node ? 0 : unhidden_overhead * std::clamp((volley.arrivals - 1) * link.overhead, 0.0, transfer);
+  const double seconds = std::max(start + std::max(last_message, transfer), overhead) + unhidden + reducing;
   cost.by_level[static_cast<std::size_t>(volley.level)] = cost.longest_round = seconds;
   return cost;
 }

@@ -20,14 +20,15 @@ ParameterSearch::ParameterSearch(const Algorithm& algorithm, const Scenario& fix
   seconds_ = algorithm.cost(best_, pricing).seconds();
 }
 
-/// Walks away from the best value while there is hope. Cost has one valley over the segments, a valley with teeth over
-/// the radix, and no order at all over the other parameters.
+/// Walks away from the best value while there is hope. Cost has one rough valley over the segments, a valley with teeth
+/// over the radix, and no order at all over the other parameters.
 template <class Iterator>
 void ParameterSearch::walk(Parameter parameter, Iterator value, Iterator end) {
+  constexpr double roughness = 1.01;
   constexpr double tallest_tooth = 1.25;
   for (; value != end; ++value) {
     const double seconds = try_value(parameter, *value);
-    if (parameter == Parameter::segments && seconds > seconds_) return;
+    if (parameter == Parameter::segments && seconds > roughness * seconds_) return;
     if (parameter == Parameter::radix && seconds > tallest_tooth * seconds_) return;
   }
 }

@@ -16,6 +16,7 @@ class ParameterSearch {
 
   const Algorithm& algorithm() const { return *algorithm_; }
   const Parameters& parameters() const { return best_.parameters; }
+  bool is_admitted() const { return admitted_; }
   double seconds() const { return seconds_; }
 
  private:

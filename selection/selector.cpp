@@ -55,18 +55,23 @@ class Contest {
       if (objection(policy_, {&algorithm}, placement_, slab_).empty()) enter({&algorithm});
   }
 
-  /// In order of entry. Searches that are far behind after their first sweep get no second.
-  std::span<const ParameterSearch> results() {
+  /// In order of entry. Searches that are far behind after their first sweep get no second. Those that found no
+  /// parameters which their algorithm admits count only if there are no others.
+  std::vector<ParameterSearch> results() {
     constexpr double far_behind = 1.5;
-    for (ParameterSearch& search : searches_)
+    const bool any_admitted = std::ranges::any_of(searches_, &ParameterSearch::is_admitted);
+    std::vector<ParameterSearch> results;
+    for (ParameterSearch& search : searches_) {
       if (search.seconds() <= far_behind * least_) search.finish();
-    return searches_;
+      if (search.is_admitted() || !any_admitted) results.push_back(search);
+    }
+    return results;
   }
 
  private:
   void start(const Algorithm& algorithm, const Parameters& fixed) {
     searches_.emplace_back(algorithm, Scenario{placement_, slab_, fixed}, usual_, pricing_).sweep();
-    least_ = std::min(least_, searches_.back().seconds());
+    if (searches_.back().is_admitted()) least_ = std::min(least_, searches_.back().seconds());
   }
 
   const Policy& policy_;
@@ -91,7 +96,8 @@ Ranking rank_candidates(const Policy& policy, const Placement& placement, const 
   Contest contest(policy, placement, call);
   contest.enter_all();
   std::multimap<double, const ParameterSearch*> by_cost;
-  for (const ParameterSearch& search : contest.results()) by_cost.emplace(search.seconds(), &search);
+  const std::vector<ParameterSearch> results = contest.results();
+  for (const ParameterSearch& search : results) by_cost.emplace(search.seconds(), &search);
 
   Ranking ranking;
   for (const auto& [seconds, search] : by_cost) {
@@ -103,6 +109,8 @@ Ranking rank_candidates(const Policy& policy, const Placement& placement, const 
   for (const Algorithm& algorithm : algorithms_for(call.collective))
     if (const std::string_view reason = objection(policy, {&algorithm}, placement, call); !reason.empty())
       ranking.rejected.push_back({&algorithm, reason});
+    else if (std::ranges::count(ranking.ranked, &algorithm, &Ranking::Priced::algorithm) == 0)
+      ranking.rejected.push_back({&algorithm, "needs too much scratch memory at this size"});
   return ranking;
 }
 
@@ -114,7 +122,7 @@ Choice choose_as_asked(const Policy& policy, const Placement& placement, const C
 
   Contest contest(policy, placement, call);
   granted ? contest.enter(*request) : contest.enter_all();
-  const std::span<const ParameterSearch> results = contest.results();
+  const std::vector<ParameterSearch> results = contest.results();
   if (results.empty()) return {.note = "no algorithm applies"};
   const ParameterSearch& cheapest = *std::ranges::min_element(results, {}, &ParameterSearch::seconds);
   Choice choice{&cheapest.algorithm(), cheapest.parameters()};

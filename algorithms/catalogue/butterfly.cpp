@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "algorithms/compose/exchange.hpp"
+#include "algorithms/compose/redistribution.hpp"
 
 namespace topocoll {
 namespace {
@@ -47,7 +48,7 @@ class Hypercube {
   Route deal_blocks() const {
     return redistribute(
         at_, chunks_, [&](int chunk) { return position_of(mirrored(chunk)); },
-        active_ ? chunks_[mirrored(mine_)] : Extent{});
+        active_ ? std::optional(mirrored(mine_)) : std::nullopt);
   }
 
  private:
@@ -115,7 +116,7 @@ Entries butterfly_entries() {
                                 "Halves the vector with the nearest rank first, which keeps operand order; a last "
                                 "round deals out the blocks.",
                             .source = "Träff 2005, with our own way for other p and unequal blocks",
-                            .rounds = "⌈lg p⌉ + 1",
+                            .rounds = "⌈lg p⌉ + 1; for very unequal blocks, + ⌈log_4 p⌉ in place of the 1",
                             .bytes = "n, + n unless p is a power of two, + the largest block",
                             .cost = butterfly_cost,
                             .emit = spreading(butterfly_route)};

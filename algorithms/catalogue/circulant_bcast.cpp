@@ -101,7 +101,7 @@ Cost circulant_bcast_cost(const Scenario& scenario, const Pricing& pricing) {
   first.call.bytes /= segments;
   Cost cost = knomial_cost(first, pricing);
   // Rounds overlap only in part, since a segment may be passed on in the very next one.
-  const double phase_seconds = (std::ranges::max(phase.busy) + phase.seconds()) / 2;
+  const double phase_seconds = (std::ranges::max(phase.busy) + 2 * phase.seconds()) / 3;
   cost.delay((segments - 1) * phase_seconds / std::max(rounds_for(scenario.size(), 2), 1));
   return cost;
 }

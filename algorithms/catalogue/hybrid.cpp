@@ -46,6 +46,31 @@ void doubling_between_nodes(Builder& b, const Task& task) {
   });
 }
 
+/// With the whole vector as its one element, a node has a single lane.
+void doubling_between_leaders(Builder& b, const Task& task) {
+  Task undivided = task;
+  undivided.call.element = std::max(task.call.bytes, task.call.element);
+  doubling_between_nodes(b, undivided);
+}
+
+Cost leaders_cost(const Scenario& scenario, const Pricing& pricing) {
+  const Nesting nesting(following_nodes(scenario));
+  const int members = nesting.lineup().census(Level::node).largest;
+  Cost cost;
+  for (const Stage& stage : nesting.stages()) {
+    if (stage.level <= Level::node) {
+      cost += as_needed(scenario, pricing, nesting.fan_out(stage, scenario.bytes()));
+      continue;
+    }
+    Volley volley = doubling_volley(nesting, stage, members, scenario.bytes());
+    for (double& messages : volley.shared) messages /= members;
+    volley.between_groups /= members;
+    volley.reduced = true;
+    cost += pricing.round(volley);
+  }
+  return cost;
+}
+
 Cost hybrid_cost(const Scenario& scenario, const Pricing& pricing, bool between_nodes) {
   const Nesting nesting(scenario);
   const std::vector<Stage> stages = nesting.stages();
@@ -106,7 +131,18 @@ Entries hybrid_entries() {
     return hybrid_cost(following_nodes(scenario), pricing, true);
   };
   lanes.emit = doubling_between_nodes;
-  return {hybrid, lanes};
+
+  Algorithm leaders = lanes;
+  leaders.name = "node_leaders";
+  leaders.summary = "Each node reduces to one rank, those ranks double between the nodes, and each tells its own.";
+  leaders.source = "Classic";
+  leaders.admits = [](const Scenario& scenario) {
+    return fits_scratch(scenario,
+                        scenario.bytes() * std::max(scenario.parameters.radix, scenario.parameters.node_radix));
+  };
+  leaders.cost = leaders_cost;
+  leaders.emit = doubling_between_leaders;
+  return {hybrid, lanes, leaders};
 }
 
 }  // namespace topocoll

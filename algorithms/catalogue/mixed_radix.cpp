@@ -1,4 +1,5 @@
 #include "algorithms/compose/exchange.hpp"
+#include "algorithms/compose/redistribution.hpp"
 
 namespace topocoll {
 namespace {
@@ -24,7 +25,7 @@ Route mixed_radix_route(const Bearings& at) {
 
 Route rebalanced_route(const Bearings& at) {
   const Cut even(at.blocks.whole(), at.task.size(), at.blocks.unit());
-  const Route levelling = redistribute(at, even, std::identity{}, even[at.position]);
+  const Route levelling = redistribute(at, even, std::identity{}, at.position);
   const Route exchange = pipelined_exchange(at, [&](Extent /*range*/) { return even; });
   return at.task.call.collective == Collective::allgatherv ? then(levelling, exchange)
                                                            : then(exchange, reversed(levelling));
@@ -58,6 +59,9 @@ Cost mixed_radix_cost(const Scenario& scenario, const Pricing& pricing) {
     segment =
         alongside(segment, burst + exchange_cost(scenario, pricing, nesting, std::span(stages).subspan(1), bytes));
   }
+  // Rounds that overlap leave a NIC idle now and then.
+  constexpr double idling = 1.12;
+  segment.busy[node_uplinks] *= idling;
   return pipelined(segment, segments, exchange_window(scenario)) +
          block_copies(scenario, pricing, !nesting.in_rank_order());
 }
@@ -86,8 +90,8 @@ Entries mixed_radix_entries() {
 
   Algorithm rebalanced = exchange;
   rebalanced.name = "rebalanced";
-  rebalanced.summary = "For very unequal blocks: one round evens out the shares, and the mixed-radix exchange follows.";
-  rebalanced.rounds = "1 + those of mixed_radix";
+  rebalanced.summary = "For very unequal blocks: the shares are evened out, and the mixed-radix exchange follows.";
+  rebalanced.rounds = "1 to ⌈log_4 p⌉ + those of mixed_radix";
   rebalanced.bytes = "the largest block + those of mixed_radix";
   rebalanced.cost = rebalanced_cost;
   rebalanced.emit = following(rebalanced_route);

@@ -71,7 +71,9 @@ Volley averaged_over_turns(Volley volley, const Nesting& nesting, const Stage& s
   };
   volley.sends *= stage.level > Level::node ? turns(Level::node) : std::max(1.0 / stage.size, 1.0 / segments);
   volley.arrivals = 1.0 / stage.part - 1.0 / stage.size;
-  volley.shared[node_uplinks] *= turns(Level::node);
+  // A leader's burst at one level holds up its turns at the others.
+  constexpr double congestion = 1.2;
+  volley.shared[node_uplinks] *= congestion * turns(Level::node);
   volley.shared[switch_uplinks] *= turns(Level::network_switch);
   volley.shared[group_uplinks] *= turns(Level::group);
   volley.between_groups *= turns(Level::group);

@@ -101,7 +101,10 @@ void tree_scatter(Builder& b, const Task& task) {
   Storage storage{blocks.whole().size, {}, {{own.offset, mine.part(0, own.size)}}};
   if (task.rank == task.call.root) storage.sources = relayed_blocks(task, branch.nesting, blocks, of_root);
   if (gathers(task)) std::swap(storage.sources, storage.sinks);
-  follow(b, gathers(task) ? reversed(branch.scatter(blocks)) : branch.scatter(blocks), storage);
+  Route route = branch.scatter(blocks);
+  // One round at a time, or the nearest children would take bandwidth from those with most still to do.
+  route.window = gathers(task) ? 0 : 1;
+  follow(b, gathers(task) ? reversed(route) : route, storage);
   if (varying) move_long_blocks(b, task, of_root, mine);
 }
 

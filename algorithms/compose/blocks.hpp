@@ -30,6 +30,16 @@ class Cut {
   Extent operator[](int part) const { return run(part, part + 1); }
   Extent run(int first, int end) const { return {start(first), start(end) - start(first)}; }
 
+  /// The last part that starts at or before the offset.
+  int part_at(std::size_t offset) const {
+    int low = 0;
+    for (int high = parts_; high - low > 1;) {
+      const int middle = low + (high - low) / 2;
+      (start(middle) <= offset ? low : high) = middle;
+    }
+    return low;
+  }
+
   /// Calls `visitor(part, piece)` for each part that overlaps the range, in time that ignores the other parts.
   template <class Visitor>
   void for_each_piece(Extent range, Visitor visitor) const {
@@ -46,15 +56,6 @@ class Cut {
     if (!bounds_.empty()) return bounds_[part];
     const std::size_t units = range_.size / unit_;
     return range_.offset + (units / parts_ * part + units % parts_ * part / parts_) * unit_;
-  }
-
-  int part_at(std::size_t offset) const {
-    int low = 0;
-    for (int high = parts_; high - low > 1;) {
-      const int middle = low + (high - low) / 2;
-      (start(middle) <= offset ? low : high) = middle;
-    }
-    return low;
   }
 
   Extent range_;

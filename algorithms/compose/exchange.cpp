@@ -69,22 +69,4 @@ Cost exchange_cost(const Scenario& scenario, const Pricing& pricing, const Nesti
   return below;
 }
 
-Route redistribute(const Bearings& at, const Cut& cut, const std::function<int(int)>& holder_of, Extent held) {
-  Route route{1};
-  cut.for_each_piece(at.blocks[at.position], [&](int part, Extent piece) {
-    if (holder_of(part) != at.position) route.send(0, at.rank_at(holder_of(part)), piece);
-  });
-  receive_pieces(route, 0, at, {{0, at.task.size()}, at.blocks}, held);
-  return route;
-}
-
-Cost redistribution_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, int holders) {
-  const double piece = std::max(scenario.bytes() / holders, static_cast<double>(scenario.call.element));
-  const double pieces = std::max(1.0, bytes_of_blocks(scenario, 1) / piece);
-  Volley volley = nesting.exchange(nesting.stage(scenario.size(), 2), piece);
-  volley.sends = pieces;
-  volley.shared[node_uplinks] += volley.level > Level::node ? pieces - 1 : 0;
-  return copied_only(scenario, pricing, volley);
-}
-
 }  // namespace topocoll

@@ -26,9 +26,4 @@ Route exchange_down(const Bearings& at, std::span<const Split> splits, Extent ra
 Cost exchange_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting,
                    std::span<const Stage> stages, double bytes);
 
-/// One round in which each rank's block goes to the `holders` of the pieces of `cut` that it overlaps. `held` is the
-/// piece that this rank gets.
-Route redistribute(const Bearings& at, const Cut& cut, const std::function<int(int)>& holder_of, Extent held);
-Cost redistribution_cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, int holders);
-
 }  // namespace topocoll

@@ -17,12 +17,6 @@ DomainKey domain_of(const Place& place, std::size_t level) {
   return key;
 }
 
-Ranks concatenated(std::span<const Ranks> lists) {
-  Ranks all;
-  for (const Ranks& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
-}
-
 /// The first of each list, then the second of each, and so on.
 Ranks interleaved(std::span<const Ranks> lists) {
   std::multimap<std::size_t, int> by_turn;
@@ -110,8 +104,7 @@ class ExperimentPlan {
 
     if (!std::exchange(has_nic_experiment_, true))
       add_shared(Level::network_switch, flows_between(by_node(home).front(), others));
-    // Schedules mostly send a switch's traffic to one or two others at a time.
-    if (level == Level::group) add_shared(level, flows_between(home, concatenated(parts.subspan(1))));
+    if (level == Level::group) add_shared(level, flows_between(home, others));
     if (level == Level::machine) {
       experiments.push_back({Subject::group_pair, level, flows_between(home, parts[1])});
       add_shared(level, flows_between(home, others));

@@ -21,9 +21,7 @@ inline std::vector<Place> dragonfly(const std::vector<int>& nodes_of_group, int 
 /// A call on doubles whose largest buffer has about this many bytes.
 inline Problem problem_of(Collective collective, std::size_t bytes, const std::vector<Place>& places,
                           bool commutative = true) {
-  using enum Collective;
-  const bool has_blocks = collective == allgather || collective == allgatherv || collective == reduce_scatter_block ||
-                          collective == reduce_scatter;
+  const bool has_blocks = !runs_in_slabs(collective);
   const std::size_t count = std::max<std::size_t>(1, bytes / 8 / (has_blocks ? places.size() : 1));
   return make_problem({collective, count, 8, static_cast<int>(places.size()) / 3, commutative}, places);
 }

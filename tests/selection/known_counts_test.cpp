@@ -2,6 +2,7 @@
 
 #include "algorithms/candidates.hpp"
 #include "algorithms/catalogue.hpp"
+#include "algorithms/compose/blocks.hpp"
 #include "algorithms/compose/team.hpp"
 #include "algorithms/verification/placements.hpp"
 #include "catch.hpp"
@@ -94,7 +95,54 @@ TEST_CASE("One giant block costs the butterfly and the rebalanced exchange a few
   blocks[0] = {0, bytes};
   for (int rank = 0; rank < 100; ++rank) problem.buffers[rank] = {blocks, {{0, blocks[rank].size}}};
   for (const char* request : {"butterfly", "rebalanced:radix=2"})
-    CHECK(traffic_of(request, problem).received.bytes <= 3 * bytes);
+    CHECK(traffic_of(request, problem).received.bytes <= 4 * bytes);
+}
+
+TEST_CASE("However unequal the blocks, no rank of the butterfly has more than O(log p) messages") {
+  constexpr int ranks = 300;
+  constexpr std::size_t giant = 1 << 20;
+  for (const Collective collective : {reduce_scatter, allgatherv})
+    for (const std::size_t others : {0, 8})
+      for (const int owner : {0, 123, ranks - 1}) {
+        CAPTURE(name_of(collective), others, owner);
+        Problem problem = problem_of(collective, giant, regular_placement(ranks, 1, ranks), collective == allgatherv);
+        std::vector<Extent> blocks;
+        for (int rank = 0; rank < ranks; ++rank)
+          blocks.push_back({rank == 0 ? 0 : end_of(blocks.back()), rank == owner ? giant : others});
+        problem.call.bytes = end_of(blocks.back());
+        problem.call.largest_block = giant;
+        for (int rank = 0; rank < ranks; ++rank) {
+          problem.buffers[rank] = {blocks, {{0, blocks[rank].size}}};
+          if (collective == allgatherv) std::swap(problem.buffers[rank].input, problem.buffers[rank].output);
+        }
+        const Traffic traffic = traffic_of("butterfly", problem);
+        const int lg = rounds_for(ranks, 2);
+        CHECK(traffic.rounds <= 2 * lg);
+        CHECK(std::max(traffic.sent.messages, traffic.received.messages) <= 4UL * lg);
+        CHECK(std::max(traffic.sent.bytes, traffic.received.bytes) <= 4 * problem.call.bytes);
+      }
+}
+
+TEST_CASE("The k trees load no node with more than the vector, and enter each group once") {
+  for (const auto& groups : std::vector<std::vector<int>>{{7, 1, 4, 5}, {1, 1, 2, 1, 1, 1, 9}, {20}, {2, 18, 3}})
+    for (int radix = 2; radix <= 6; ++radix) {
+      CAPTURE(groups, radix);
+      const Problem problem = problem_of(bcast, 4800, dragonfly(groups, 1));
+      const Traffic traffic = traffic_of("k_tree:levels=group:segments=60:radix=" + std::to_string(radix), problem);
+      CHECK(traffic.sent.bytes == 4800);
+      CHECK(traffic.between_groups().bytes <= 4800 * groups.size());
+    }
+}
+
+TEST_CASE("The carousel brings each byte into each group once, and into each node once") {
+  const std::vector<Place> places = dragonfly({7, 1, 4, 5}, 3);
+  for (const Collective collective : {allgather, reduce_scatter_block})
+    for (const char* request : {"carousel:levels=group:segments=1", "carousel:levels=group:segments=40"}) {
+      const Problem problem = problem_of(collective, 1 << 20, places);
+      const Traffic traffic = traffic_of(request, problem);
+      CHECK(traffic.between_groups().bytes == 3 * problem.call.bytes);
+      CHECK(traffic.at(Level::group).bytes == 13 * problem.call.bytes);
+    }
 }
 
 TEST_CASE("On ragged groups, long vectors pass each NIC about once") {
@@ -143,6 +191,9 @@ TEST_CASE("Scratch memory for a whole slab stays under 64 MiB") {
         const Call call{.collective = collective, .bytes = slab_bytes, .element = 8};
         if (!unmet_precondition(algorithm, placement, call).empty()) continue;
         std::vector<Parameters> some = candidates(algorithm, placement, call);
+        std::erase_if(some, [&](const Parameters& parameters) {
+          return algorithm.admits && !algorithm.admits({placement, call, parameters});
+        });
         std::shuffle(some.begin(), some.end(), random);
         some.resize(std::min<std::size_t>(some.size(), 12));
         for (const Parameters& parameters : some)

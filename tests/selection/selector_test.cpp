@@ -160,20 +160,25 @@ TEST_CASE("Formulas agree with a simulation of all ranks' schedules, and the pic
   double log_regret = 0;
   int cells = 0;
   const Policy policy;
+  using enum Collective;
   for (const auto& places : {dragonfly({5, 1, 4, 2}, 2), dragonfly({6, 7, 3}, 1), dragonfly({1}, 8)})
-    for (const Collective collective : route_collectives)
+    for (const Collective collective :
+         {bcast, reduce, allreduce, allgather, reduce_scatter_block, barrier, alltoall, gather, scatter, scan})
       for (const std::size_t bytes : {256, 1 << 15, 1 << 20}) {
         const Placement placement(places);
         const Problem problem = problem_of(collective, bytes, places);
         std::vector<double> times;
-        for (const Ranking::Priced& priced : rank_candidates(policy, placement, problem.call).ranked) {
+        const Ranking ranking = rank_candidates(policy, placement, problem.call);
+        for (const Ranking::Priced& priced : ranking.ranked) {
           const double ratio =
               times.emplace_back(simulated_seconds(policy.model, priced, placement, problem)) / priced.cost.seconds();
           CAPTURE(places.size(), name_of(collective), bytes, priced.algorithm->name, to_string(priced.parameters));
           CHECK(std::max(ratio, 1 / ratio) < 2.5);
           errors.push_back(std::abs(ratio - 1));
         }
-        CAPTURE(places.size(), name_of(collective), bytes);
+        const auto& fastest = ranking.ranked[std::ranges::min_element(times) - times.begin()];
+        CAPTURE(places.size(), name_of(collective), bytes, ranking.ranked.front().algorithm->name, times.front(),
+                ranking.ranked.front().cost.seconds(), fastest.algorithm->name, fastest.cost.seconds());
         CHECK(times.front() / std::ranges::min(times) < 1.35);
         log_regret += std::log(times.front() / std::ranges::min(times));
         ++cells;

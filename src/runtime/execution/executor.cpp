@@ -56,11 +56,17 @@ Progress Executor::poll_ready_tasks() {
 bool Executor::sweep(shm::Load load) {
   bool moved = false;
   std::size_t kept = 0;
-  for (std::size_t index = 0; index < running_.size(); ++index) {  // NOLINT(modernize-loop-convert): the list grows
+  std::size_t seen = 0;
+  for (std::size_t index = 0; index < running_.size(); ++index) {
+    // Receives go first, since a peer's long message cannot start before its receive is posted.
+    for (; seen < running_.size(); ++seen) {
+      const Task& ready = program_->tasks[running_[seen].task];
+      if (ready.by_message && ready.action != Action::send) post_message(running_[seen].task);
+    }
     Running running = running_[index];
     const Task& task = program_->tasks[running.task];
     if (task.by_message) {
-      post_message(running.task);
+      if (task.action == Action::send) post_message(running.task);
       moved = true;
       continue;
     }
