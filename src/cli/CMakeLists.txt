@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(topocoll_cli ${sources})
 set_target_properties(topocoll_cli PROPERTIES OUTPUT_NAME topocoll)
 target_include_directories(topocoll_cli PRIVATE ..)

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/bench_measure.hpp"
+#include "cli/bench/measure.hpp"
 #include "cli/commands.hpp"
 #include "cli/mpi_job.hpp"
 #include "runtime/version.hpp"

@@ -7,8 +7,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
-#include "cli/calibrate_plot.hpp"
-#include "cli/calibrate_probes.hpp"
+#include "cli/calibrate/plot.hpp"
+#include "cli/calibrate/probes.hpp"
 #include "cli/commands.hpp"
 #include "cli/trials.hpp"
 #include "runtime/diagnostics.hpp"

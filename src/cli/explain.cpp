@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/described_job.hpp"
-#include "cli/explanation.hpp"
+#include "cli/explain/explanation.hpp"
 #include "cli/launcher.hpp"
 #include "cli/picture.hpp"
 #include "cli/trials.hpp"

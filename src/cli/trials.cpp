@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/bench_measure.hpp"
+#include "cli/bench/measure.hpp"
 #include "cli/mpi_job.hpp"
 #include "runtime/communicator_state.hpp"
 #include "runtime/planner.hpp"

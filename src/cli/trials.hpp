@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "cli/bench_clock.hpp"
-#include "cli/bench_workload.hpp"
+#include "cli/bench/clock.hpp"
+#include "cli/bench/workload.hpp"
 #include "selection/selector.hpp"
 
 // What `calibrate` and `tune` share.

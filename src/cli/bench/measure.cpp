@@ -1,10 +1,10 @@
-#include "cli/bench_measure.hpp"
+#include "cli/bench/measure.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <vector>
 
-#include "cli/bench_workload.hpp"
+#include "cli/bench/workload.hpp"
 #include "transport/exchange.hpp"
 
 namespace topocoll::cli::bench {

@@ -1,4 +1,4 @@
-#include "cli/calibrate_probes.hpp"
+#include "cli/calibrate/probes.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "cli/explanation.hpp"
+#include "cli/explain/explanation.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "cli/bench_cell.hpp"
+#include "cli/bench/cell.hpp"
 
 #include <algorithm>
 #include <array>

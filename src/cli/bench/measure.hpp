@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "cli/bench_cell.hpp"
-#include "cli/bench_clock.hpp"
+#include "cli/bench/cell.hpp"
+#include "cli/bench/clock.hpp"
 #include "transport/host_mpi.hpp"
 
 namespace topocoll::cli::bench {

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/explanation.hpp"
+#include "cli/explain/explanation.hpp"
 #include "selection/choice_cache.hpp"
 #include "selection/config/keys.hpp"
 #include "topology/byte_size.hpp"

@@ -5,7 +5,7 @@
 #include <functional>
 #include <vector>
 
-#include "cli/bench_cell.hpp"
+#include "cli/bench/cell.hpp"
 #include "transport/host_mpi.hpp"
 
 namespace topocoll::cli::bench {

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "cli/explanation.hpp"
+#include "cli/explain/explanation.hpp"
 #include "topology/input_error.hpp"
 #include "topology/views/dot.hpp"
 #include "topology/views/view.hpp"

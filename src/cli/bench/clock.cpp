@@ -1,4 +1,4 @@
-#include "cli/bench_clock.hpp"
+#include "cli/bench/clock.hpp"
 
 #include <algorithm>
 #include <array>

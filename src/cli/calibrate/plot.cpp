@@ -1,4 +1,4 @@
-#include "cli/calibrate_plot.hpp"
+#include "cli/calibrate/plot.hpp"
 
 #include <algorithm>
 #include <array>
