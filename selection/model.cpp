@@ -8,6 +8,13 @@ namespace {
 /// Messages that share a link arrive in a bunch, so this part of their overhead does not hide behind their bytes.
 constexpr double unhidden_overhead = 0.2;
 
+/// Where a link that is slower than the NICs is busy both ways, handshakes wait in its queue and leave it idle.
+void delay_handshakes(Cost& cost) {
+  constexpr double idle_part = 0.2;
+  for (std::size_t link = switch_uplinks; link <= Cost::group_pair; ++link)
+    cost.busy[link] += idle_part * std::max(0.0, cost.busy[link] - cost.busy[node_uplinks]);
+}
+
 Cost local_work(const Model& model, double bytes, double rate) {
   Cost cost;
   if (bytes > 0) cost.by_level[0] = cost.busy[Cost::rank_time] = model.step_overhead + bytes / rate;
@@ -28,6 +35,7 @@ Cost ModelPricing::round(const Volley& volley) const {
     if (volley.shared[level] > 0)
       cost.busy[level] = volley.shared[level] * bytes / model_.levels[level].shared_bandwidth;
   cost.busy[Cost::group_pair] = volley.between_groups * bytes / model_.group_pair_bandwidth;
+  if (!in_node && bytes > link.eager_limit && volley.sends > 0 && volley.arrivals > 0) delay_handshakes(cost);
   const double contention = std::ranges::max(cost.busy);
 
   // In a node the rank's own core moves the bytes, and it writes once for all readers.

@@ -1,10 +1,19 @@
 #include "selection/search.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <utility>
 
 namespace topocoll {
+namespace {
+
+/// Segments mean steps to build and to poll, which the model does not see. So each doubling must gain 1%.
+double weighed(double seconds, const Parameters& parameters) {
+  return seconds * (1 + 0.01 * static_cast<double>(std::bit_width(static_cast<unsigned>(parameters.segments))));
+}
+
+}  // namespace
 
 ParameterSearch::ParameterSearch(const Algorithm& algorithm, const Scenario& fixed, const UsualValues& usual,
                                  const Pricing& pricing)
@@ -60,7 +69,7 @@ double ParameterSearch::try_value(Parameter parameter, int value) {
   trial.parameters.set(parameter, value);
   if (!admits(trial)) return 0;
   const double seconds = algorithm_->cost(trial, *pricing_).seconds();
-  if (!admitted_ || seconds < seconds_) {
+  if (!admitted_ || weighed(seconds, trial.parameters) < weighed(seconds_, best_.parameters)) {
     best_.parameters = trial.parameters;
     admitted_ = true;
     seconds_ = seconds;

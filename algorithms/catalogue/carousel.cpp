@@ -187,10 +187,11 @@ Cost carousel_cost(const Scenario& scenario, const Pricing& pricing) {
   const int window = carousel_window(scenario);
   const bool fetches = census.groups > 1;
   const double block = bytes_of_blocks(scenario, census.nodes.largest);
-  const auto share_in = [&](int team) { return std::max(block, scenario.bytes() / std::max(shares, team)); };
-  const Cost crossing = price(census.traffic(share_in(census.largest_team), 1, 1, 1));
+  const double longest = std::max(block, scenario.bytes() / std::max(shares, census.smallest_team));
+  const Cost crossing =
+      price(census.traffic(fetches ? scenario.bytes() / std::max(shares, census.largest_team) : block, 1, 1, 1));
   Cost cost = price(census.sharing(block / census.nodes.largest, census.nodes.largest)) + (fetches ? 2 : 1) * crossing +
-              price(census.sharing(share_in(census.smallest_team)));
+              price(census.sharing(longest));
 
   const auto busy = carousel_load(scenario, pricing, census, shares).busy;
   const double links = *std::max_element(busy.begin() + node_uplinks, busy.begin() + Cost::rank_time);

@@ -96,7 +96,9 @@ Cost multitree_cost(const Scenario& scenario, const Pricing& pricing) {
   }
   if (scenario.call.collective != Collective::allreduce && scenario.size() > 1) {
     const Cost feed = as_needed(scenario, pricing, nesting.fan_out(nesting.stage(scenario.size(), 2), bytes));
-    const auto busy = alongside(segment, at_root + feed).busy;
+    auto busy = alongside(segment, at_root + feed).busy;
+    // The root's group feeds the others, and takes its turns as well.
+    busy[group_uplinks] = segment.busy[group_uplinks] + feed.busy[group_uplinks];
     (segment += feed).busy = busy;
   }
   return pipelined_trees_cost(scenario, segment, 1);

@@ -139,6 +139,8 @@ Volley volley_of(std::span<const Flow> flows, std::span<const Place> place_of_ra
                 .bytes = bytes,
                 .sends = busiest(flows, [](Flow flow) { return flow.from; }),
                 .arrivals = busiest(flows, [](Flow flow) { return flow.to; })};
+  const auto is_target = [&](Flow flow) { return std::ranges::count(flows, flow.from, &Flow::to) > 0; };
+  if (std::ranges::none_of(flows, is_target)) (volley.sends < volley.arrivals ? volley.sends : volley.arrivals) = 0;
   const auto farthest = static_cast<std::size_t>(volley.level);
   if (volley.level <= Level::node) volley.shared[farthest] = static_cast<double>(flows.size());
   // In the network, all flows of an experiment cross its level.

@@ -142,6 +142,9 @@ Calibration fit_model(const Measurements& measurements) {
   for (std::size_t level = 0; level < level_count; ++level)
     if ((result.basis[level] = basis_of(level, measurements)))
       extrapolate(model, static_cast<Level>(level), *result.basis[level]);
+  // A slow link hides the handshake, but the MPI's protocol is the same as on a nearer one.
+  for (std::size_t level = switch_uplinks; level < level_count; ++level)
+    if (model.levels[level].rendezvous == 0) model.levels[level].eager_limit = model.levels[level - 1].eager_limit;
   fit_contention(result, measurements);
 
   if (const std::optional<CoreMeasurements>& core = measurements.core) {
