@@ -33,7 +33,7 @@ inline Choice forced_choice(const std::string& request, const Placement& placeme
   return choose(policy, placement, call);
 }
 
-constexpr std::array route_collectives{Collective::bcast, Collective::reduce, Collective::allreduce,
-                                       Collective::allgather, Collective::reduce_scatter_block};
+inline constexpr std::array route_collectives{Collective::bcast, Collective::reduce, Collective::allreduce,
+                                              Collective::allgather, Collective::reduce_scatter_block};
 
 }  // namespace topocoll
