@@ -72,7 +72,7 @@ Job::Job(MPI_Comm world, Settings settings)
       planners_(comm_, {host_.map, settings_.policy, host_.shared_memory.get(), rank_in(comm_), threaded_}),
       operations_(host_.shared_memory.get(), comm_, threaded_),
       background_(operations_, threaded_),
-      statistics_(settings_.report.empty() ? nullptr : std::make_unique<Statistics>()) {
+      statistics_(settings_.report.empty() ? nullptr : std::make_unique<Statistics>(threaded_)) {
   // From here on, errors belong to the program's communicators.
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   PMPI_Comm_set_errhandler(self_, MPI_ERRORS_RETURN);

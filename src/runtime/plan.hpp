@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,8 @@
 #include "selection/selector.hpp"
 
 namespace topocoll {
+
+struct Tally;
 
 /// All that one rank's plan for a call depends on, within a communicator.
 struct PlanKey {
@@ -59,6 +62,8 @@ struct Plan {
   Program program;
   /// If set, `program` only gathers this many counts, from which the real program is then built.
   std::optional<std::size_t> counts;
+  /// Where the report counts its blocking and its non-blocking calls, once there has been one.
+  mutable std::array<Tally*, 2> tallies{};
 
  private:
   std::vector<Extent> input_;

@@ -23,9 +23,9 @@ constexpr int report_format = 1;
 
 std::string serialized(const Statistics::Table& table) {
   Json rows = Json::array();
-  for (const auto& [kind, share] : table)
+  for (const auto& [kind, tally] : table)
     rows.push_back({kind.collective, kind.blocking, kind.ranks, kind.size_class, kind.algorithm, kind.parameters,
-                    kind.note, share.count, share.seconds});
+                    kind.note, tally.count, tally.seconds});
   return rows.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
@@ -33,16 +33,16 @@ Statistics::Table merged(const std::vector<std::string>& tables) {
   Statistics::Table total;
   for (const std::string& table : tables)
     for (const Json& row : Json::parse(table)) {
-      Statistics::Share& share = total[{row[0], row[1], row[2], row[3], row[4], row[5], row[6]}];
-      share.count += row[7].get<std::uint64_t>();
-      share.seconds += row[8].get<double>();
+      Tally& tally = total[{row[0], row[1], row[2], row[3], row[4], row[5], row[6]}];
+      tally.count += row[7].get<std::uint64_t>();
+      tally.seconds += row[8].get<double>();
     }
   return total;
 }
 
 Json describe_calls(const Statistics::Table& table) {
   Json calls = Json::array();
-  for (const auto& [kind, share] : table) {
+  for (const auto& [kind, tally] : table) {
     const std::size_t size_limit = std::size_t{1} << kind.size_class;
     Json call{{"collective", fmt::format("{}{}", kind.blocking ? "" : "i", name_of(kind.collective))},
               {"algorithm", kind.algorithm},
@@ -50,8 +50,8 @@ Json describe_calls(const Statistics::Table& table) {
               {"ranks", kind.ranks},
               {"min_bytes", size_limit / 2},
               {"max_bytes", size_limit - 1},
-              {"count", share.count},
-              {"seconds", share.seconds}};
+              {"count", tally.count},
+              {"seconds", tally.seconds}};
     if (!kind.note.empty()) call[kind.algorithm == "native" ? "reason" : "note"] = kind.note;
     calls.push_back(std::move(call));
   }

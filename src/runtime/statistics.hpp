@@ -1,25 +1,31 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
 
 #include "selection/selector.hpp"
+#include "transport/optional_mutex.hpp"
 
 namespace topocoll {
 
 class CommunicatorState;
+struct Plan;
+
+/// Summed over the ranks, these give the number of calls and the mean time that a member spent in them.
+struct Tally {
+  std::uint64_t count = 0;
+  double seconds = 0;
+};
 
 /// What became of one call.
 struct Ruling {
   Collective collective;
   bool blocking;
-  std::size_t bytes = 0;           ///< 0 where unknown
-  const Choice* choice = nullptr;  ///< null if the call never reached the selector
-  std::string_view reason{};       ///< why it did not
+  const Plan* plan = nullptr;  ///< null if the call never reached the selector
+  std::string_view reason{};   ///< why it did not
 };
 
 /// Counts and times this rank's calls, for the report.
@@ -43,19 +49,18 @@ class Statistics {
     using is_transparent = void;
     bool operator()(const auto& a, const auto& b) const { return a.tied() < b.tied(); }
   };
-  /// Summed over the ranks, these give the number of calls and the mean time that a member spent in them.
-  struct Share {
-    std::uint64_t count = 0;
-    double seconds = 0;
-  };
-  using Table = std::map<Kind<std::string>, Share, ByFields>;
+  using Table = std::map<Kind<std::string>, Tally, ByFields>;
+
+  explicit Statistics(bool threaded) : mutex_(threaded) {}
 
   void record(const CommunicatorState& communicator, const Ruling& ruling, double seconds);
   const Table& table() const { return table_; }
   bool has_matched(const Rule& rule) const { return matched_rules_.contains(&rule); }
 
  private:
-  std::mutex mutex_;
+  Tally& tally_for(const CommunicatorState& communicator, const Ruling& ruling);
+
+  OptionalMutex<> mutex_;
   Table table_;
   std::set<const Rule*> matched_rules_;
 };

@@ -79,10 +79,8 @@ class Service {
       plan_ = &(found_plan_ = communicator_.planner().plan_for(PlanKey(operation_->binding())));
       communicator_.recent_calls().remember(arguments_, operation_->binding(), found_plan_);
     }
-    const Plan& plan = **plan_;
-    ruling_.bytes = plan.key.call.bytes;
-    ruling_.choice = &plan.choice;
-    return plan.choice.algorithm != nullptr;
+    ruling_.plan = plan_->get();
+    return ruling_.plan->choice.algorithm != nullptr;
   }
 
   int execute() {
