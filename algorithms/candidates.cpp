@@ -33,7 +33,7 @@ std::vector<int> usual_segments(const Placement& placement, const Call& call) {
   // Shared memory pipelines each message by itself, so there a segment should fill a cell for every rank.
   const bool one_node = placement.by_place().census(Level::node).domains == 1;
   // But a segment from every rank must fit in the scratch memory of a reduction.
-  const std::size_t smallest_segment = one_node ? std::min(ranks * (std::size_t{64} << 10), slab_bytes / ranks) : 2048;
+  const std::size_t smallest_segment = one_node ? std::min(ranks * (std::size_t{64} << 10), slab_bytes / ranks) : 4096;
   const std::size_t most = call.bytes / std::max(smallest_segment, call.element);
   std::vector<int> values{1};
   for (const int segments : {2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256})

@@ -43,8 +43,8 @@ static void call(const char* name, double* in, double* out, int words, MPI_Op or
 
 static void sleep_until_next_second(void) {
   const double now = MPI_Wtime();
-  const long nanoseconds = (long)(((long)now + 1 - now) * 1e9);
-  nanosleep(&(struct timespec){0, nanoseconds}, NULL);
+  const struct timespec rest = {0, (long)(((long)now + 1 - now) * 1e9)};
+  nanosleep(&rest, NULL);
 }
 
 // All ranks start on a whole second, and the network is quiet for half of it.

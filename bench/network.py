@@ -26,12 +26,24 @@ def measure(command: list[str], cells: list[Cell], config: str | None = None) ->
     environment = os.environ | ({"TOPOCOLL_CONFIG": config} if config else {})
     times: Times = {}
     while cells:
-        arguments = [str(HERE / "network.c"), *(f"{name}:{size}" for name, size in cells)]
-        output = subprocess.run(command + arguments, env=environment, capture_output=True, text=True).stdout
-        rows = [row for row in map(str.split, output.splitlines()) if len(row) == 3 and row[0] in CALLS]
+        arguments = [
+            str(HERE / "network.c"),
+            *(f"{name}:{size}" for name, size in cells),
+        ]
+        run = subprocess.run(
+            command + arguments, env=environment, capture_output=True, text=True
+        )
+        rows = [
+            row
+            for row in map(str.split, run.stdout.splitlines())
+            if len(row) == 3 and row[0] in CALLS
+        ]
         times |= {(name, int(size)): float(time) for name, size, time in rows}
         if len(rows) < len(cells):
-            print(f"No time for {cells[len(rows)]} with {' '.join(command[-2:])}", file=sys.stderr)
+            print(
+                f"No time for {cells[len(rows)]} with {command[-1]}:\n{run.stderr[-300:]}",
+                file=sys.stderr,
+            )
         cells = cells[len(rows) + 1 :]
     return times
 
@@ -39,7 +51,11 @@ def measure(command: list[str], cells: list[Cell], config: str | None = None) ->
 def calibrated_times(command: list[str], cells: list[Cell]) -> Times:
     with tempfile.TemporaryDirectory() as folder:
         config = f"{folder}/site.toml"
-        subprocess.run([*command, "topocoll", "calibrate", "--output", config], check=True, capture_output=True)
+        subprocess.run(
+            [*command, "topocoll", "calibrate", "--output", config],
+            check=True,
+            capture_output=True,
+        )
         return measure(command, cells, config)
 
 
@@ -54,11 +70,18 @@ def plot(columns: dict[str, Times], sizes: list[int], file: Path) -> None:
     from matplotlib import pyplot  # type: ignore[import-not-found]
 
     pyplot.rcParams["svg.fonttype"] = "none"
-    figure, axes = pyplot.subplots(3, 3, figsize=(10, 8), sharex=True, sharey=True, layout="constrained")
+    figure, axes = pyplot.subplots(
+        3, 3, figsize=(10, 8), sharex=True, sharey=True, layout="constrained"
+    )
     best = columns["best selector"]
     for name, axis in zip(CALLS, axes.flat):
         for label, style in (("topocoll", "o-"), ("blind", "s--"), ("bound", "k:")):
-            axis.plot(sizes, [best[name, size] / columns[label][name, size] for size in sizes], style, label=label)
+            axis.plot(
+                sizes,
+                [best[name, size] / columns[label][name, size] for size in sizes],
+                style,
+                label=label,
+            )
         axis.axhline(1, color="gray", linewidth=0.5)
         axis.set(title=name, xscale="log", yscale="log")
         axis.set_yticks([1, 2, 4, 8, 16], ["1", "2", "4", "8", "16"])
@@ -77,29 +100,47 @@ def main() -> None:
     parser.add_argument("--global-gb-s", type=float, default=25)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--sizes", type=int, nargs="+", default=[4096, 49152, 786432])
-    parser.add_argument("--plot", type=Path, help="also draw the speed-ups into this file; needs Matplotlib")
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        help="also draw the speed-ups into this file; needs Matplotlib",
+    )
     options = parser.parse_args()
 
     command = [str(SIMULATE)]
     for option in ("nodes", "groups", "ranks_per_node", "global_gb_s", "seed"):
         command += ["--" + option.replace("_", "-"), str(getattr(options, option))]
     cells = [(name, size) for name in CALLS for size in options.sizes]
-    peers = [measure([*command, "--selector", selector], cells) for selector in SELECTORS]
+    peers = [
+        measure([*command, "--selector", selector], cells) for selector in SELECTORS
+    ]
     columns = {
-        "best selector": {cell: min(peer[cell] for peer in peers if cell in peer) for cell in cells},
+        "best selector": {
+            cell: min(peer[cell] for peer in peers if cell in peer) for cell in cells
+        },
         "topocoll": calibrated_times(command, cells),
         "blind": calibrated_times([*command, "--blind"], cells),
-        "bound": {cell: bound(cell, options.nodes, options.ranks_per_node) for cell in cells},
+        "bound": {
+            cell: bound(cell, options.nodes, options.ranks_per_node) for cell in cells
+        },
     }
 
-    print(f"{'simulated microseconds':32}" + "".join(f"{label:>15}" for label in columns))
+    print(
+        f"{'simulated microseconds':32}" + "".join(f"{label:>15}" for label in columns)
+    )
     for cell in cells:
-        print(f"{cell[0]:24}{cell[1]:8}" + "".join(f"{times[cell]:15.1f}" for times in columns.values()))
+        print(
+            f"{cell[0]:24}{cell[1]:8}"
+            + "".join(f"{times[cell]:15.1f}" for times in columns.values())
+        )
     print("\nSpeed-up over the best selector, with the topology and blind:")
     for name in CALLS:
         own = [cell for cell in cells if cell[0] == name]
         best = geometric_mean(columns["best selector"][cell] for cell in own)
-        means = (geometric_mean(columns[label][cell] for cell in own) for label in ("topocoll", "blind"))
+        means = (
+            geometric_mean(columns[label][cell] for cell in own)
+            for label in ("topocoll", "blind")
+        )
         print(f"{name:24}" + "".join(f"{best / mean:8.2f}" for mean in means))
     if options.plot:
         plot(columns, options.sizes, options.plot)

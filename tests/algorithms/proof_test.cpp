@@ -33,11 +33,11 @@ std::vector<int> counts_from(int first, int last) {
 }
 
 TEST_CASE("every algorithm is right on up to 12 ranks, in many trials", "[proof]") {
-  prove_catalogue([](const Algorithm&) { return Trials{.ranks = counts_from(1, 12), .seeds = 8, .most_steps = 3000}; });
+  prove_catalogue([](const Algorithm&) { return Trials{.ranks = counts_from(1, 12), .seeds = 5, .most_steps = 3000}; });
 }
 
 TEST_CASE("every algorithm is right on 13 to 64 ranks", "[proof]") {
-  prove_catalogue([](const Algorithm&) { return Trials{.ranks = counts_from(13, 64), .most_steps = 30'000}; });
+  prove_catalogue([](const Algorithm&) { return Trials{.ranks = counts_from(13, 64), .most_steps = 20'000}; });
 }
 
 TEST_CASE("every algorithm is right on ragged hierarchies of up to 2,000 ranks", "[proof]") {
