@@ -23,10 +23,10 @@ struct LevelModel {
 /// A machine in the manner of LogGP. The built-in figures describe a cluster with 200 Gb/s links.
 struct Model {
   std::array<LevelModel, level_count> levels{{
-      {60e-9, 15e-9, 1e18, 0, 15e9, 15e9, 100e9},        // cache
-      {80e-9, 15e-9, 1e18, 0, 13e9, 13e9, 100e9},        // NUMA node
-      {100e-9, 15e-9, 1e18, 0, 12e9, 12e9, 160e9},       // package
-      {150e-9, 15e-9, 1e18, 0, 10e9, 10e9, 200e9},       // node
+      {40e-9, 45e-9, 1e18, 0, 15e9, 15e9, 100e9},        // cache
+      {60e-9, 45e-9, 1e18, 0, 13e9, 13e9, 100e9},        // NUMA node
+      {90e-9, 45e-9, 1e18, 0, 12e9, 12e9, 160e9},        // package
+      {140e-9, 45e-9, 1e18, 0, 10e9, 10e9, 200e9},       // node
       {1.0e-6, 0.2e-6, 16384, 1e-6, 25e9, 25e9, 25e9},   // switch
       {1.2e-6, 0.2e-6, 16384, 1e-6, 25e9, 25e9, 200e9},  // group
       {1.6e-6, 0.2e-6, 16384, 1e-6, 25e9, 25e9, 800e9},  // machine
