@@ -30,14 +30,8 @@ def measure(command: list[str], cells: list[Cell], config: str | None = None) ->
             str(HERE / "network.c"),
             *(f"{name}:{size}" for name, size in cells),
         ]
-        run = subprocess.run(
-            command + arguments, env=environment, capture_output=True, text=True
-        )
-        rows = [
-            row
-            for row in map(str.split, run.stdout.splitlines())
-            if len(row) == 3 and row[0] in CALLS
-        ]
+        run = subprocess.run(command + arguments, env=environment, capture_output=True, text=True)
+        rows = [row for row in map(str.split, run.stdout.splitlines()) if len(row) == 3 and row[0] in CALLS]
         times |= {(name, int(size)): float(time) for name, size, time in rows}
         if len(rows) < len(cells):
             print(
@@ -70,9 +64,7 @@ def plot(columns: dict[str, Times], sizes: list[int], file: Path) -> None:
     from matplotlib import pyplot  # type: ignore[import-not-found]
 
     pyplot.rcParams["svg.fonttype"] = "none"
-    figure, axes = pyplot.subplots(
-        3, 3, figsize=(10, 8), sharex=True, sharey=True, layout="constrained"
-    )
+    figure, axes = pyplot.subplots(3, 3, figsize=(10, 8), sharex=True, sharey=True, layout="constrained")
     best = columns["best selector"]
     for name, axis in zip(CALLS, axes.flat):
         for label, style in (("topocoll", "o-"), ("blind", "s--"), ("bound", "k:")):
@@ -111,36 +103,22 @@ def main() -> None:
     for option in ("nodes", "groups", "ranks_per_node", "global_gb_s", "seed"):
         command += ["--" + option.replace("_", "-"), str(getattr(options, option))]
     cells = [(name, size) for name in CALLS for size in options.sizes]
-    peers = [
-        measure([*command, "--selector", selector], cells) for selector in SELECTORS
-    ]
+    peers = [measure([*command, "--selector", selector], cells) for selector in SELECTORS]
     columns = {
-        "best selector": {
-            cell: min(peer[cell] for peer in peers if cell in peer) for cell in cells
-        },
+        "best selector": {cell: min(peer[cell] for peer in peers if cell in peer) for cell in cells},
         "topocoll": calibrated_times(command, cells),
         "blind": calibrated_times([*command, "--blind"], cells),
-        "bound": {
-            cell: bound(cell, options.nodes, options.ranks_per_node) for cell in cells
-        },
+        "bound": {cell: bound(cell, options.nodes, options.ranks_per_node) for cell in cells},
     }
 
-    print(
-        f"{'simulated microseconds':32}" + "".join(f"{label:>15}" for label in columns)
-    )
+    print(f"{'simulated microseconds':32}" + "".join(f"{label:>15}" for label in columns))
     for cell in cells:
-        print(
-            f"{cell[0]:24}{cell[1]:8}"
-            + "".join(f"{times[cell]:15.1f}" for times in columns.values())
-        )
+        print(f"{cell[0]:24}{cell[1]:8}" + "".join(f"{times[cell]:15.1f}" for times in columns.values()))
     print("\nSpeed-up over the best selector, with the topology and blind:")
     for name in CALLS:
         own = [cell for cell in cells if cell[0] == name]
         best = geometric_mean(columns["best selector"][cell] for cell in own)
-        means = (
-            geometric_mean(columns[label][cell] for cell in own)
-            for label in ("topocoll", "blind")
-        )
+        means = (geometric_mean(columns[label][cell] for cell in own) for label in ("topocoll", "blind"))
         print(f"{name:24}" + "".join(f"{best / mean:8.2f}" for mean in means))
     if options.plot:
         plot(columns, options.sizes, options.plot)

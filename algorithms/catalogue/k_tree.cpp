@@ -200,8 +200,8 @@ Route k_tree_route(const Bearings& at) {
 /// The depth of a full tree with so many members. A last level that is not the first counts in part.
 double depth_for(int members, int radix) {
   double depth = 0;
-  for (double width = radix, left = members - 1; left > 0; left -= width, width *= radix)
-    depth += depth == 0 ? 1 : std::min(1.0, 0.5 + left / width);
+  for (long width = radix, left = members - 1; left > 0; left -= width, width *= radix)
+    depth += depth == 0 ? 1 : std::min(1.0, 0.5 + static_cast<double>(left) / static_cast<double>(width));
   return depth;
 }
 

@@ -60,6 +60,7 @@ Cost exchange_cost(const Scenario& scenario, const Pricing& pricing, const Nesti
   const auto price = [&](const Volley& volley) { return as_needed(scenario, pricing, volley); };
   Cost below;  // from the stage at hand down to single ranks
   Cost in_nodes;
+  // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile std::views::reverse
   for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
     below += price(usual_exchange(nesting, *stage, bytes));
     if (stage->part > 2 * stage->smallest)

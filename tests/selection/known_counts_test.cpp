@@ -98,23 +98,28 @@ TEST_CASE("One giant block costs the butterfly and the rebalanced exchange a few
     CHECK(traffic_of(request, problem).received.bytes <= 4 * bytes);
 }
 
+Problem with_one_giant_block(Collective collective, int ranks, int owner, std::size_t others) {
+  constexpr std::size_t giant = 1 << 20;
+  Problem problem = problem_of(collective, giant, regular_placement(ranks, 1, ranks), collective == allgatherv);
+  std::vector<Extent> blocks(ranks);
+  for (int rank = 0; rank < ranks; ++rank)
+    blocks[rank] = {rank == 0 ? 0 : end_of(blocks[rank - 1]), rank == owner ? giant : others};
+  problem.call.bytes = end_of(blocks.back());
+  problem.call.largest_block = giant;
+  for (int rank = 0; rank < ranks; ++rank) {
+    problem.buffers[rank] = {blocks, {{0, blocks[rank].size}}};
+    if (collective == allgatherv) std::swap(problem.buffers[rank].input, problem.buffers[rank].output);
+  }
+  return problem;
+}
+
 TEST_CASE("However unequal the blocks, no rank of the butterfly has more than O(log p) messages") {
   constexpr int ranks = 300;
-  constexpr std::size_t giant = 1 << 20;
   for (const Collective collective : {reduce_scatter, allgatherv})
     for (const std::size_t others : {0, 8})
       for (const int owner : {0, 123, ranks - 1}) {
         CAPTURE(name_of(collective), others, owner);
-        Problem problem = problem_of(collective, giant, regular_placement(ranks, 1, ranks), collective == allgatherv);
-        std::vector<Extent> blocks;
-        for (int rank = 0; rank < ranks; ++rank)
-          blocks.push_back({rank == 0 ? 0 : end_of(blocks.back()), rank == owner ? giant : others});
-        problem.call.bytes = end_of(blocks.back());
-        problem.call.largest_block = giant;
-        for (int rank = 0; rank < ranks; ++rank) {
-          problem.buffers[rank] = {blocks, {{0, blocks[rank].size}}};
-          if (collective == allgatherv) std::swap(problem.buffers[rank].input, problem.buffers[rank].output);
-        }
+        const Problem problem = with_one_giant_block(collective, ranks, owner, others);
         const Traffic traffic = traffic_of("butterfly", problem);
         const int lg = rounds_for(ranks, 2);
         CHECK(traffic.rounds <= 2 * lg);

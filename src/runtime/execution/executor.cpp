@@ -57,7 +57,7 @@ bool Executor::sweep(shm::Load load) {
   bool moved = false;
   std::size_t kept = 0;
   std::size_t seen = 0;
-  for (std::size_t index = 0; index < running_.size(); ++index) {
+  for (std::size_t index = 0; index < running_.size(); ++index) {  // NOLINT(modernize-loop-convert): the list grows
     // Receives go first, since a peer's long message cannot start before its receive is posted.
     for (; seen < running_.size(); ++seen) {
       const Task& ready = program_->tasks[running_[seen].task];

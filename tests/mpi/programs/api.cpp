@@ -108,7 +108,7 @@ bool refuses_wrong_size(const topocoll::Communicator& world) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fails the test
   MPI_Init(&argc, &argv);
   const topocoll::Communicator world(MPI_COMM_WORLD);
   MPI_Comm reversed = MPI_COMM_NULL;
