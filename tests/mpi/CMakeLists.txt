@@ -58,9 +58,8 @@ if(host_serves_all_nonblocking)
   cases(nonblocking ${nonblocking_cases} sample JOBS one_host:2 scattered:2 JOBS_IF_YIELDING ragged:5)
   cases(random --seconds=4 random JOBS one_host:2 scattered:2 JOBS_IF_YIELDING one_host:5 ragged:7 scattered:4)
 else()
-  # MPICH 4.0 gets some of its own non-blocking calls on derived datatypes wrong.
   cases(nonblocking ${nonblocking_cases} EXPECT partly_served JOBS one_host:2 JOBS_IF_YIELDING ragged:5)
-  cases(random --seconds=4 --derived-in-nonblocking=0 random EXPECT partly_served
+  cases(random --seconds=4 --plain-nonblocking=1 random EXPECT partly_served
     JOBS one_host:2 JOBS_IF_YIELDING ragged:7)
 endif()
 

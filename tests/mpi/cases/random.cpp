@@ -61,12 +61,12 @@ class RandomProgram {
     Trial trial{.collective = all_collectives[common_.below(all_collectives.size())], .comm = any_communicator()};
     trial.units = common_.below(2UL << common_.below(common_.one_in(30) ? 18 : 12));
     trial.root = common_.below(1000) % size_of(trial.comm);
-    trial.in_place = common_.one_in(3);
+    const bool plain = form == Form::nonblocking && plain_nonblocking_;
+    trial.in_place = common_.one_in(3) && !plain;
     trial.form = form;
     trial.op = static_cast<Operator>(common_.below(3));
     trial.seed = common_.below(1'000'000);
-    trial.derived =
-        common_.one_in(3) && trial.op != Operator::sum && (form != Form::nonblocking || derived_in_nonblocking_);
+    trial.derived = common_.one_in(3) && trial.op != Operator::sum && !plain;
     const std::size_t common_layout = common_.below(layouts().size());
     if (trial.derived) {
       trial.units /= common_words;
@@ -115,8 +115,8 @@ class RandomProgram {
     comms_.erase(comm);
   }
 
-  // MPICH 4.0, which serves its non-blocking calls itself, gets some wrong with derived datatypes.
-  bool derived_in_nonblocking_ = option("derived-in-nonblocking", 1);
+  // MPICH 4.0, which serves its non-blocking calls itself, gets some wrong in place or with derived datatypes.
+  bool plain_nonblocking_ = option("plain-nonblocking", 0);
   Dice common_, own_;
   std::vector<MPI_Comm> comms_{MPI_COMM_WORLD};
   std::deque<Attempt> pending_;
