@@ -22,6 +22,7 @@ std::string_view unmet_precondition(const Algorithm& algorithm, const Placement&
   if (needs.one_node && nodes > 1) return "needs all ranks on one node";
   if (needs.several_nodes && nodes == 1) return "needs several nodes";
   if (needs.several_groups && placement.by_place().census(Level::group).domains == 1) return "needs several groups";
+  if (needs.modest && (nodes > 1024 || call.bytes > 256 << 10)) return "needs at most 1,024 nodes and 256 KiB";
   return {};
 }
 

@@ -35,6 +35,7 @@ struct Preconditions {
   bool one_node = false;
   bool several_nodes = false;
   bool several_groups = false;
+  bool modest = false;  ///< for a schedule that is not pipelined, and takes time to build for every node
 };
 
 /// One way to do one collective.

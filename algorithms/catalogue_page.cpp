@@ -98,6 +98,7 @@ std::vector<std::string_view> preconditions_in_words(const Algorithm& algorithm)
   if (algorithm.needs.one_node) words.emplace_back("all ranks on one node");
   if (algorithm.needs.several_nodes) words.emplace_back("several nodes");
   if (algorithm.needs.several_groups) words.emplace_back("several groups");
+  if (algorithm.needs.modest) words.emplace_back("at most 1,024 nodes and 256 KiB");
   return words;
 }
 

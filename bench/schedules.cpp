@@ -77,7 +77,8 @@ bool time_building() {
   fmt::print("Microseconds to build one rank's schedule among {} (the slowest of 8 ranks; radix 2):\n", places.size());
   double slowest = 0;
   for (const Algorithm& algorithm : catalogue()) {
-    if (!is_logarithmic(algorithm)) continue;
+    const bool applies = unmet_precondition(algorithm, placement, call_of_blocks(algorithm.collective, 1)).empty();
+    if (!applies || !is_logarithmic(algorithm)) continue;
     const Call call = call_of_blocks(algorithm.collective, placement.size());
     const Choice choice = with_small_radix(algorithm, placement, call);
     double time = 0;

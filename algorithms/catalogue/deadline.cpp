@@ -202,7 +202,7 @@ Entries deadline_entries() {
                   .source = "The LogP broadcast tree, here for a hierarchy",
                   .rounds = "about 1 + log_k m for m nodes, and those in a node",
                   .bytes = "n for each child",
-                  .needs = {.commutative = true, .several_nodes = true},
+                  .needs = {.commutative = true, .several_nodes = true, .modest = true},
                   .parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix},
                   .admits = deadline_fits,
                   .cost = deadline_cost,

@@ -148,7 +148,8 @@ int k_tree_window(const Scenario& scenario) {
 Route through_node(const Bearings& at, Run ranks, std::optional<int> root, int turn, Extent range) {
   const int size = size_of(ranks) - (root ? 1 : 0);
   const int skipped = root.value_or(ranks.end);
-  const Tree tree{Shape::knomial, or_else(at.task.parameters.node_radix, std::max(size, 2))};
+  constexpr int widest_fan = 256;  // bounds the segments that a reduction holds at once
+  const Tree tree{Shape::knomial, or_else(at.task.parameters.node_radix, std::clamp(size, 2, widest_fan))};
   Route route;
   if (size == 0) return route;
   const auto rank_of = [&](int index) {

@@ -1,5 +1,6 @@
 #include "runtime/job.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <dlfcn.h>
@@ -48,6 +49,12 @@ std::string read_settings() {
   return read_settings_sources(site_config());
 }
 
+/// Where ranks take turns on the cores, each message waits for its receiver's turn, and so the fewest rounds win.
+void allow_for_crowding(Model& model) {
+  constexpr double turn_seconds = 5e-6;
+  for (LevelModel& level : model.levels) level.latency = std::max(level.latency, turn_seconds);
+}
+
 }  // namespace
 
 Settings local_settings() { return parse_settings(read_settings()); }
@@ -73,6 +80,7 @@ Job::Job(MPI_Comm world, Settings settings)
       operations_(host_.shared_memory.get(), comm_, threaded_),
       background_(operations_, threaded_),
       statistics_(settings_.report.empty() ? nullptr : std::make_unique<Statistics>(threaded_)) {
+  if (!simulated && !on_all_ranks(!host_.crowded, comm_)) allow_for_crowding(settings_.policy.model);
   // From here on, errors belong to the program's communicators.
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   PMPI_Comm_set_errhandler(self_, MPI_ERRORS_RETURN);
