@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstring>
 #include <numeric>
 #include <random>
@@ -6,6 +7,7 @@
 #include "runtime/datatypes/stripes.hpp"
 #include "runtime/diagnostics.hpp"
 #include "runtime/reduction/kernels.hpp"
+#include "topocoll/half.hpp"
 
 using namespace topocoll;
 
@@ -57,6 +59,62 @@ void check_kernel(Operator op, ElementKind kind, Combine combine) {
     }
 }
 
+template <class Half>
+Half half_of(unsigned bits) {
+  return std::bit_cast<Half>(static_cast<std::uint16_t>(bits));
+}
+
+/// Every finite value by the format's definition, and the rounding on either side of each midpoint.
+template <class Half, int fraction_bits>
+void check_conversions() {
+  constexpr unsigned unit = 1U << fraction_bits;
+  constexpr unsigned infinity = 0x8000 - unit;
+  const auto value_of = [](unsigned bits) {
+    const int exponent = static_cast<int>(std::max(bits / unit, 1U)) - static_cast<int>(0x4000 / unit - 1);
+    return std::ldexp(bits % unit + (bits < unit ? 0 : unit), exponent - fraction_bits);
+  };
+  int faults = 0;
+  for (unsigned bits = 0; bits < infinity; ++bits) {
+    const auto value = static_cast<float>(value_of(bits));
+    const auto midpoint = static_cast<float>((value_of(bits) + value_of(bits + 1)) / 2);
+    faults += half_of<Half>(bits) != value || half_of<Half>(bits | 0x8000) != -value || Half(value).bits != bits;
+    faults += Half(std::nextafter(midpoint, 0.0F)).bits != bits || Half(midpoint).bits != bits + bits % 2;
+    faults += Half(-std::nextafter(midpoint, INFINITY)).bits != ((bits + 1) | 0x8000);
+  }
+  CHECK(faults == 0);
+  CHECK(Half(INFINITY).bits == infinity);
+  CHECK(half_of<Half>(infinity) == INFINITY);
+  CHECK(std::isnan(Half(std::bit_cast<float>(0x7f80'0001))));
+}
+
+template <class Half>
+void check_half_kernel(Operator op, ElementKind kind, float (*combine)(float, float)) {
+  std::mt19937 random(1);
+  std::vector<Half> left(0x1'0003);
+  std::vector<Half> right(left.size());
+  for (unsigned at = 0; at < left.size(); ++at) {
+    left[at] = half_of<Half>(at);
+    right[at] = half_of<Half>(at % 2 == 0 ? random() : at + random() % 2000);
+  }
+  std::vector<Half> result = right;
+  auto* const target = reinterpret_cast<std::byte*>(result.data());
+  find_kernel(op, kind, 2)(target, reinterpret_cast<const std::byte*>(left.data()), target, 2 * left.size());
+  int faults = 0;
+  for (std::size_t at = 0; at < left.size(); ++at) {
+    const Half expected = combine(left[at], right[at]);
+    faults += std::isnan(expected) ? !std::isnan(result[at]) : result[at].bits != expected.bits;
+  }
+  CHECK(faults == 0);
+}
+
+template <class Half>
+void check_half_kernels(ElementKind kind) {
+  check_half_kernel<Half>(Operator::sum, kind, [](float a, float b) { return a + b; });
+  check_half_kernel<Half>(Operator::prod, kind, [](float a, float b) { return a * b; });
+  check_half_kernel<Half>(Operator::min, kind, [](float a, float b) { return a < b ? a : b; });
+  check_half_kernel<Half>(Operator::max, kind, [](float a, float b) { return a > b ? a : b; });
+}
+
 }  // namespace
 
 TEST_CASE("stripes pack the bytes of a nested layout in its order") {
@@ -106,4 +164,11 @@ TEST_CASE("real kernels give the bits of plain arithmetic") {
 TEST_CASE("lists of ranks read as ranges") {
   CHECK(describe_ranks(std::vector{3}) == "rank 3");
   CHECK(describe_ranks(std::vector{0, 1, 2, 7, 9, 10}) == "ranks 0-2, 7, 9-10");
+}
+
+TEST_CASE("reals of 16 bits round to the nearest, and their kernels do too") {
+  check_conversions<Float16, 10>();
+  check_conversions<BFloat16, 7>();
+  check_half_kernels<Float16>(ElementKind::float16);
+  check_half_kernels<BFloat16>(ElementKind::bfloat16);
 }

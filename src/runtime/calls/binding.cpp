@@ -104,6 +104,12 @@ class Binder {
 
   void bind_operator(const Elements& input) {
     const Datatype& type = *input.type;
+    bound_.call.element = std::max<std::size_t>(type.size, 1);
+    bound_.call.bytes = bound_.input.size();
+    if (type.compiled) {
+      bound_.call.commutative = type.compiled->commutes;
+      return bound_.reducer.assign(arguments_.op, &type, type.compiled->kernel);
+    }
     const std::optional<Operator> op = predefined_operator(arguments_.op);
     Kernel kernel = op ? type.kernels[static_cast<std::size_t>(*op)].load(std::memory_order_relaxed) : nullptr;
     if (!kernel && !is_users(arguments_.op)) {
@@ -111,8 +117,6 @@ class Binder {
       if (op) type.kernels[static_cast<std::size_t>(*op)] = kernel = find_kernel(*op, type.kind, type.size);
     }
     bound_.reducer.assign(arguments_.op, &type, kernel);
-    bound_.call.element = std::max<std::size_t>(type.size, 1);
-    bound_.call.bytes = bound_.input.size();
     if (!op) bind_users_operator();
   }
 

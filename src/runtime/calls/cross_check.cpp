@@ -45,8 +45,7 @@ int error_class_of(const Signature& one, const Signature& other) {
 }  // namespace
 
 int cross_check(const Binding& binding, MPI_Comm comm) {
-  const std::vector<Signature> all =
-      allgather_values(Signature{binding.call, predefined_operator(binding.reducer.op())}, comm);
+  const std::vector<Signature> all = allgather_values(Signature{binding.call, binding.reducer.built_in()}, comm);
   const auto difference = std::ranges::adjacent_find(all, std::not_equal_to{});
   if (difference == all.end()) return MPI_SUCCESS;
   if (rank_in(comm) == 0) {

@@ -7,7 +7,7 @@
 #include <mpi.h>
 
 #include "runtime/datatypes/stripes.hpp"
-#include "runtime/reduction/kernels.hpp"
+#include "runtime/reduction/compiled_operator.hpp"
 
 namespace topocoll {
 
@@ -38,6 +38,7 @@ struct Datatype {
   MPI_Aint data_end = 0;
   std::optional<Stripes> stripes;
   MPI_Comm self;
+  const CompiledOperator* compiled = nullptr;  ///< the one operator that is used with this type, if the API made it
 
  private:
   bool check_commit() const;

@@ -51,6 +51,13 @@ void Datatypes::add_predefined(ElementKind kind, std::initializer_list<MPI_Datat
   }
 }
 
+void Datatypes::dedicate(MPI_Datatype handle, ElementKind kind, const CompiledOperator& op) {
+  auto made = std::make_unique<Datatype>(handle, kind, self_);
+  made->is_predefined = true;
+  made->compiled = &op;
+  check(PMPI_Type_set_attr(handle, key_, made.release()));
+}
+
 const Datatype* Datatypes::find_derived(MPI_Datatype handle) {
   if (handle == MPI_DATATYPE_NULL || handle == MPI_Datatype{}) return nullptr;
   if (const Datatype* const known = attached_to(handle)) return known;

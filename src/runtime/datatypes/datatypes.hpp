@@ -24,6 +24,9 @@ class Datatypes {
     return find_derived(handle);
   }
 
+  /// For a new type that serves one operator until the job ends, and so is as good as predefined.
+  void dedicate(MPI_Datatype handle, ElementKind kind, const CompiledOperator& op);
+
  private:
   static constexpr std::size_t table_size = 256;
 

@@ -1,5 +1,6 @@
 #include "runtime/reduction/kernels.hpp"
 
+#include "runtime/reduction/half_kernels.hpp"
 #include "runtime/reduction/scalar_kernels.hpp"
 
 // Highway compiles the rest of this file once for each instruction set, and picks one at run time.
@@ -90,6 +91,7 @@ HWY_EXPORT(find_vector_kernel);
 Kernel find_kernel(Operator op, ElementKind kind, std::size_t size) {
   using enum ElementKind;
   if (kind == complex && op == Operator::sum) return find_kernel(op, real, size / 2);
+  if (kind == float16 || kind == bfloat16) return find_half_kernel(op, kind);
   if (kind == fortran_logical) {
     // Compilers write true as 1 or as -1, and working on the bits keeps either.
     if (op == Operator::land) return find_kernel(Operator::band, unsigned_integer, size);

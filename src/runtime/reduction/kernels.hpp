@@ -23,6 +23,8 @@ enum class ElementKind : std::uint8_t {
   real_and_int,
   long_real_and_int,
   real_and_real,
+  float16,
+  bfloat16,
 };
 
 /// The kernel for this processor's widest vectors, or null if the operator means nothing for the element.
