@@ -19,9 +19,11 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -fno-semantic-interposition $<$<BOOL:${TOPOCOLL_WERROR}>:-Werror>)
+set(host_options -Wall -Wextra -Wpedantic -Wshadow -fno-semantic-interposition $<$<BOOL:${TOPOCOLL_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>")
 
 include(cmake/dependencies.cmake)
+include(cmake/cuda.cmake)
 include(cmake/layer.cmake)
 
 add_subdirectory(topology)

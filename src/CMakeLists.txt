@@ -21,3 +21,6 @@ target_link_libraries(topocoll_internals INTERFACE topocoll fmt::fmt)
 
 add_subdirectory(pmpi)
 add_subdirectory(cli)
+if(TOPOCOLL_CUDA)
+  add_subdirectory(cuda)
+endif()

@@ -3,11 +3,9 @@
 #include <cstdint>
 
 #include "transport/delivery.hpp"
+#include "transport/operator.hpp"
 
 namespace topocoll {
-
-enum class Operator : std::uint8_t { sum, max, min, prod, land, lor, lxor, band, bor, bxor, maxloc, minloc };
-constexpr std::size_t operator_count = 12;
 
 /// With its size in bytes, this names a predefined type. A pair is a value and an index, with no padding between.
 enum class ElementKind : std::uint8_t {
