@@ -15,12 +15,16 @@ struct Settings {
   bool disable = false;
   DiscoveryOptions discovery;
   Policy policy;
+  bool is_calibrated = false;  ///< a config has given figures of the model
   std::string report;
+  std::string record;
   /// Whether the job may hold GPU memory. Unset leaves that to be found out.
   std::optional<bool> gpu_memory;
   bool shared_memory = true;
   bool check = false;
   double watchdog_seconds = 0;  ///< 0 is off
+
+  bool is_observed() const { return !report.empty() || !record.empty(); }
 };
 
 /// Collects what the settings come from into one text, for one rank to send to the others. Throws InputError.

@@ -141,6 +141,7 @@ class ConfigReader {
   }
 
   void read_model(Node& node) {
+    settings_.is_calibrated = true;
     Model& model = settings_.policy.model;
     Keys tables{{"core", [&](Node& table) { read_table(table, figure_keys(model, core_figures)); }}};
     for (std::size_t level = 0; level < level_count; ++level) {

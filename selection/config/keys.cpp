@@ -17,6 +17,7 @@ std::span<const SettingName> setting_names() {
       {"TOPOCOLL_REPRODUCIBLE", "", "reproducible",
        [](Settings& s, Text text) { s.policy.reproducible = parse_switch(text); }},
       {"TOPOCOLL_REPORT", "", "report", [](Settings& s, Text text) { s.report = text; }, true},
+      {"TOPOCOLL_RECORD", "", "record", [](Settings& s, Text text) { s.record = text; }, true},
       {"TOPOCOLL_GPU_MEMORY", "", "gpu_memory",
        [](Settings& s, Text text) {
          s.gpu_memory = folded(text) == "auto" ? std::nullopt : std::optional(parse_switch(text));

@@ -18,7 +18,7 @@ namespace topocoll::cli {
 namespace {
 
 struct RunOptions {
-  std::string config, topology, pretend_hosts, report, algorithm, gpu_memory, watchdog;
+  std::string config, topology, pretend_hosts, report, record, algorithm, gpu_memory, watchdog;
   std::vector<std::string> command;
   bool reproducible = false, check = false, disable = false;
 };
@@ -35,6 +35,7 @@ void export_settings(const RunOptions& options) {
   set_path("TOPOCOLL_TOPOLOGY", options.topology);
   set_path("TOPOCOLL_PRETEND_HOSTS", options.pretend_hosts);
   set_path("TOPOCOLL_REPORT", options.report);
+  set_path("TOPOCOLL_RECORD", options.record);
   set("TOPOCOLL_ALGORITHM", options.algorithm);
   set("TOPOCOLL_GPU_MEMORY", options.gpu_memory);
   set("TOPOCOLL_WATCHDOG", options.watchdog);
@@ -98,6 +99,8 @@ Command run_command() {
               {"--algorithm", &options->algorithm,
                "Force choices, as in bcast=glf,allreduce=native (TOPOCOLL_ALGORITHM)"},
               {"--report", &options->report, "Write a JSON report of the job's calls to this file (TOPOCOLL_REPORT)"},
+              {"--record", &options->record,
+               "Save the sequence of its collectives, for replay and tune (TOPOCOLL_RECORD)"},
               {"--reproducible", &options->reproducible,
                "Give sums the same bits on every placement (TOPOCOLL_REPRODUCIBLE)"},
               {"--gpu-memory", &options->gpu_memory,

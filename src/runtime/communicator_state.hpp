@@ -10,6 +10,7 @@ namespace topocoll {
 
 class Job;
 class Planner;
+struct SeenCommunicator;
 
 /// What we keep for one of the program's communicators. Making it takes no communication and no MPI resource.
 /// Its calls run one after another, in the order in which all ranks make them, so messages need no sequence number.
@@ -46,6 +47,8 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
 
   void count_background_calls(int change) { background_calls_.fetch_add(change, std::memory_order_release); }
   bool has_background_calls() const { return background_calls_.load(std::memory_order_acquire) > 0; }
+
+  const SeenCommunicator* seen = nullptr;  ///< the Observer's
 
  private:
   void offer_context();

@@ -23,11 +23,16 @@ std::string describe_ranks(std::span<const int> ranks) {
   return text;
 }
 
-std::string describe_communicator(MPI_Comm comm) {
+std::string name_of_communicator(MPI_Comm comm) {
   std::array<char, MPI_MAX_OBJECT_NAME> name{};
   int length = 0;
   PMPI_Comm_get_name(comm, name.data(), &length);
-  return length > 0 ? name.data() : fmt::format("a communicator of size {}", size_of(comm));
+  return name.data();
+}
+
+std::string describe_communicator(MPI_Comm comm) {
+  const std::string name = name_of_communicator(comm);
+  return !name.empty() ? name : fmt::format("a communicator of size {}", size_of(comm));
 }
 
 }  // namespace topocoll

@@ -9,7 +9,6 @@
 #include "runtime/diagnostics.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/gpu_presence.hpp"
-#include "runtime/report.hpp"
 #include "transport/exchange.hpp"
 
 namespace topocoll {
@@ -61,8 +60,7 @@ Settings local_settings() { return parse_settings(read_settings()); }
 
 Settings agreed_settings(MPI_Comm comm) {
   Settings settings = parse_settings(from_first_rank(comm, read_settings));
-  if (!settings.report.empty())
-    settings.report = from_first_rank(comm, [&] { return checked_report_path(settings.report); });
+  settle_output_paths(settings, comm);
   return settings;
 }
 
@@ -78,9 +76,9 @@ Job::Job(MPI_Comm world, Settings settings)
       context_numbers_(largest_tag()),
       planners_(comm_, {host_.map, settings_.policy, host_.shared_memory.get(), rank_in(comm_), threaded_}),
       operations_(host_.shared_memory.get(), comm_, threaded_),
-      background_(operations_, threaded_),
-      statistics_(settings_.report.empty() ? nullptr : std::make_unique<Statistics>(threaded_)) {
+      background_(operations_, threaded_) {
   if (!simulated && !on_all_ranks(!host_.crowded, comm_)) allow_for_crowding(settings_.policy.model);
+  if (settings_.is_observed()) observer_ = std::make_unique<Observer>(*this);
   // From here on, errors belong to the program's communicators.
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
   PMPI_Comm_set_errhandler(self_, MPI_ERRORS_RETURN);
@@ -100,7 +98,7 @@ Job::Host Job::meet_neighbours() const {
 }
 
 void Job::finish() const {
-  if (statistics_) write_report(*this, settings_.report);
+  if (observer_) observer_->finish();
 }
 
 }  // namespace topocoll

@@ -7,8 +7,8 @@
 #include "runtime/background.hpp"
 #include "runtime/context_numbers.hpp"
 #include "runtime/datatypes/datatypes.hpp"
+#include "runtime/observer.hpp"
 #include "runtime/planners.hpp"
-#include "runtime/statistics.hpp"
 #include "runtime/wait.hpp"
 #include "selection/settings.hpp"
 #include "transport/private_comm.hpp"
@@ -27,7 +27,7 @@ class Job {
   /// Collective, and throws like `agreed_settings`.
   Job(MPI_Comm world, Settings settings);
 
-  /// Collective. Writes the report.
+  /// Collective. Writes the report and the recording.
   void finish() const;
 
   const Settings& settings() const { return settings_; }
@@ -47,8 +47,8 @@ class Job {
   Planners& planners() { return planners_; }
   OperationPool& operations() { return operations_; }
   Background& background() { return background_; }
-  /// Null unless there is to be a report.
-  Statistics* statistics() const { return statistics_.get(); }
+  /// Null unless there is to be a report or a recording.
+  Observer* observer() const { return observer_.get(); }
 
  private:
   /// What comes of meeting the other ranks of this host.
@@ -73,7 +73,7 @@ class Job {
   Planners planners_;
   OperationPool operations_;
   Background background_;
-  std::unique_ptr<Statistics> statistics_;
+  std::unique_ptr<Observer> observer_;
 };
 
 }  // namespace topocoll

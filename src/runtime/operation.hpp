@@ -45,6 +45,9 @@ class Operation {
     executor_.trim(most_kept);
   }
 
+  /// After a call with an exchange of counts.
+  Program take_second_stage() { return std::move(second_stage_); }
+
   std::vector<int> awaited_ranks() const { return executor_.awaited_ranks(); }
 
  private:

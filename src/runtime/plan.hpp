@@ -7,11 +7,10 @@
 
 #include "runtime/calls/binding.hpp"
 #include "runtime/execution/program.hpp"
+#include "runtime/profile/link_bytes.hpp"
 #include "selection/selector.hpp"
 
 namespace topocoll {
-
-struct Tally;
 
 /// All that one rank's plan for a call depends on, within a communicator.
 struct PlanKey {
@@ -62,8 +61,11 @@ struct Plan {
   Program program;
   /// If set, `program` only gathers this many counts, from which the real program is then built.
   std::optional<std::size_t> counts;
-  /// Where the report counts its blocking and its non-blocking calls, once there has been one.
-  mutable std::array<Tally*, 2> tallies{};
+  /// What the report has worked out at the first call.
+  mutable struct {
+    std::array<int, 2> kinds{-1, -1};  ///< of its blocking and its non-blocking calls
+    LinkBytes sent;
+  } reported;
 
  private:
   std::vector<Extent> input_;

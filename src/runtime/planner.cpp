@@ -14,13 +14,13 @@ std::size_t weight_of(const Plan& plan) {
          (plan.key.layout.input.size() + plan.key.layout.output.size()) / 8;
 }
 
+}  // namespace
+
 Placement placement_of(const std::vector<int>& job_ranks, const JobMap& map) {
   std::vector<Place> places(job_ranks.size());
   std::ranges::transform(job_ranks, places.begin(), [&](int rank) { return map.place_of(rank); });
   return Placement(places, map.global_links());
 }
-
-}  // namespace
 
 Planner::Planner(std::vector<int> job_ranks, const Surroundings& surroundings)
     : job_ranks_(std::move(job_ranks)),

@@ -11,6 +11,8 @@
 
 namespace topocoll {
 
+Placement placement_of(const std::vector<int>& job_ranks, const JobMap& map);
+
 /// Plans the calls among one list of ranks. All communicators with that list share it, in any thread.
 class Planner {
  public:

@@ -19,10 +19,10 @@ class Planners {
 
   /// Null if a member is not in the job.
   std::shared_ptr<Planner> planner_for(MPI_Comm comm);
-
- private:
+  /// MPI_UNDEFINED is among them if a member is not in the job.
   std::vector<int> job_ranks_of(MPI_Comm comm) const;
 
+ private:
   Planner::Surroundings surroundings_;
   MPI_Group job_group_ = MPI_GROUP_NULL;
   std::mutex mutex_;

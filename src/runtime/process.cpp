@@ -121,7 +121,7 @@ void end_process_at_finalize() {
 void start_process() {
   if (started) return;
   Settings settings = agreed_settings(MPI_COMM_WORLD);
-  if (!settings.disable || !settings.report.empty()) process = new Process(std::move(settings));
+  if (!settings.disable || settings.is_observed()) process = new Process(std::move(settings));
   if (process && !simulated) end_process_at_finalize();
   started = true;
 }

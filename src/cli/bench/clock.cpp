@@ -4,9 +4,11 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <limits>
+#include <numeric>
 #include <thread>
+#include <vector>
 
+#include "transport/clock_correction.hpp"
 #include "transport/host_mpi.hpp"
 #include "transport/simulation.hpp"
 
@@ -16,8 +18,6 @@
 
 namespace topocoll::cli::bench {
 namespace {
-
-constexpr int round_trips = 8;
 
 std::int64_t ticks() {
   if (simulated) return std::llround(PMPI_Wtime() * 1e9);
@@ -55,43 +55,13 @@ JobClock::~JobClock() {
   if (host_leaders_ != MPI_COMM_NULL) PMPI_Comm_free(&host_leaders_);
 }
 
-// The time spreads along a binomial tree: in each round, the hosts that have it double.
 void JobClock::synchronise() {
   if (host_leaders_ != MPI_COMM_NULL) {
-    const int me = rank_in(host_leaders_);
-    const int hosts = size_of(host_leaders_);
-    for (int done = 1; done < hosts; done *= 2) {
-      if (me < done && me + done < hosts) lead(me + done);
-      if (me >= done && me < 2 * done) follow(me - done);
-    }
+    std::vector<int> leaders(size_of(host_leaders_));
+    std::iota(leaders.begin(), leaders.end(), 0);
+    offset_ += clock_correction(leaders, host_leaders_, [this] { return now(); });
   }
   host().Bcast(&offset_, 1, MPI_DOUBLE, 0, host_ranks_);
-}
-
-// The parent read its clock about half way through a round trip, and the shortest trip leaves the least doubt.
-void JobClock::follow(int parent) {
-  double shortest = std::numeric_limits<double>::infinity();
-  double correction = 0;
-  for (int trip = 0; trip < round_trips; ++trip) {
-    const double asked = now();
-    double answer = 0;
-    PMPI_Sendrecv(&asked, 1, MPI_DOUBLE, parent, 0, &answer, 1, MPI_DOUBLE, parent, 0, host_leaders_,
-                  MPI_STATUS_IGNORE);
-    if (const double took = now() - asked; took < shortest) {
-      shortest = took;
-      correction = answer - (asked + took / 2);
-    }
-  }
-  offset_ += correction;
-}
-
-void JobClock::lead(int child) const {
-  for (int trip = 0; trip < round_trips; ++trip) {
-    double time = 0;
-    PMPI_Recv(&time, 1, MPI_DOUBLE, child, 0, host_leaders_, MPI_STATUS_IGNORE);
-    time = now();
-    PMPI_Send(&time, 1, MPI_DOUBLE, child, 0, host_leaders_);
-  }
 }
 
 double JobClock::agree_on_start() const { return over_all_ranks(now()) + notice_; }

@@ -25,9 +25,6 @@ class JobClock {
   void wait_until(double instant) const;
 
  private:
-  void follow(int parent);
-  void lead(int child) const;
-
   MPI_Comm host_ranks_ = MPI_COMM_NULL;    ///< share a kernel, and so a clock
   MPI_Comm host_leaders_ = MPI_COMM_NULL;  ///< null on all but the first rank of a host
   std::int64_t origin_;                    ///< so that a double resolves nanoseconds however long the host has been up

@@ -20,7 +20,7 @@ class Service {
         job_(communicator.job()),
         arguments_(arguments),
         ruling_{.collective = arguments.collective, .blocking = blocking, .reason = communicator.bypass_reason()},
-        started_(job_.statistics() ? PMPI_Wtime() : 0) {}
+        started_(job_.observer() ? read_ticks() : 0) {}
 
   int run_blocking(HostCall host_call) {
     return attempt(host_call, [&]() -> std::optional<int> {
@@ -57,8 +57,8 @@ class Service {
     const int result = own_result ? *own_result : host_call();
     if (result != MPI_SUCCESS) [[unlikely]] {
       if (own_result) PMPI_Comm_call_errhandler(communicator_.handle(), result);
-    } else if (Statistics* const statistics = job_.statistics()) [[unlikely]] {
-      statistics->record(communicator_, ruling_, PMPI_Wtime() - started_);
+    } else if (Observer* const observer = job_.observer()) [[unlikely]] {
+      observer->note(communicator_, arguments_, ruling_, started_);
     }
     return result;
   }
@@ -94,6 +94,8 @@ class Service {
     wait_until_done(
         job_.wait_policy(), [&] { return operation_->poll(); },
         [&](double seconds) { complain(seconds, describe_ranks(operation_->awaited_ranks())); });
+    if (job_.observer() && ruling_.plan->counts) [[unlikely]]
+      ruling_.second_stage = std::make_unique<Program>(operation_->take_second_stage());
     return operation_->finish();
   }
 
@@ -107,7 +109,7 @@ class Service {
   Job& job_;
   const Arguments& arguments_;
   Ruling ruling_;
-  double started_;
+  Ticks started_;
   std::unique_ptr<Operation> operation_;
   const std::shared_ptr<const Plan>* plan_ = nullptr;
   std::shared_ptr<const Plan> found_plan_;
