@@ -28,7 +28,9 @@ bool Rule::matches(const Spread& spread, const Call& call) const {
 const Rule* deciding_rule(const Policy& policy, const Placement& placement, const Call& call) {
   if (policy.rules.empty() || policy.forced_for(call.collective)) return nullptr;
   const Spread spread(placement);
-  const auto first = std::ranges::find_if(policy.rules, [&](const Rule& rule) { return rule.matches(spread, call); });
+  const auto first = std::ranges::find_if(policy.rules, [&](const Rule& rule) {
+    return rule.memory.value_or(policy.memory) == policy.memory && rule.matches(spread, call);
+  });
   return first == policy.rules.end() ? nullptr : &*first;
 }
 
@@ -45,6 +47,8 @@ Choice choose(const Policy& policy, const Placement& placement, const Call& call
 
 std::string_view why_unmatched(const Policy& policy, const Rule& rule) {
   if (policy.forced_for(rule.collective)) return "TOPOCOLL_ALGORITHM overrides it";
+  if (rule.memory == Memory::device && !policy.backends)
+    return "no call on a stream met its conditions, and TOPOCOLL_GPU_BACKEND leaves MPI's calls to the host MPI";
   if (rule.size && !has_common_size(rule.collective)) return "it names a size, and such calls have no common size";
   return "no call met its conditions, or an earlier rule came first";
 }

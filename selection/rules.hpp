@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "algorithms/algorithm.hpp"
+#include "selection/backends.hpp"
 
 namespace topocoll {
 
@@ -50,8 +51,10 @@ struct Rule {
   Interval nodes{};
   Interval ranks_per_node{};
   Interval groups{};
-  std::optional<Request> request{};  ///< unset leaves the choice to the model
-  std::string origin{};              ///< "file:line", which the rules for a list of collectives share
+  std::optional<Request> request{};             ///< unset leaves the choice to the model
+  std::string origin{};                         ///< "file:line", which the rules for a list of collectives share
+  std::optional<Memory> memory = Memory::host;  ///< unset for both kinds
+  std::optional<Backends> backends{};
 
   bool matches(const Spread& spread, const Call& call) const;
 };

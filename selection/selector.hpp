@@ -18,7 +18,11 @@ struct Policy {
   std::array<std::optional<Request>, collective_names.size()> forced{};  ///< by collective
   /// Reductions get the same bits on every placement of the same ranks.
   bool reproducible = false;
-  std::vector<Rule> rules{};  ///< the first that matches decides, unless an algorithm is forced
+  std::vector<Rule> rules{};     ///< the first that matches decides, unless an algorithm is forced
+  Memory memory = Memory::host;  ///< that the model and the choices are for; see `device_policy`
+  DeviceModel gpu{};
+  /// For calls on device memory. While this is unset, only calls on streams get any.
+  std::optional<Backends> backends{};
 
   const std::optional<Request>& forced_for(Collective which) const { return forced[static_cast<std::size_t>(which)]; }
 };

@@ -20,6 +20,8 @@ struct Settings {
   std::string record;
   /// Whether the job may hold GPU memory. Unset leaves that to be found out.
   std::optional<bool> gpu_memory;
+  /// Whether the host MPI can read and write device memory. Unset leaves that to be asked.
+  std::optional<bool> gpu_aware_mpi;
   bool shared_memory = true;
   bool check = false;
   double watchdog_seconds = 0;  ///< 0 is off

@@ -143,7 +143,8 @@ class ConfigReader {
   void read_model(Node& node) {
     settings_.is_calibrated = true;
     Model& model = settings_.policy.model;
-    Keys tables{{"core", [&](Node& table) { read_table(table, figure_keys(model, core_figures)); }}};
+    Keys tables{{"core", [&](Node& table) { read_table(table, figure_keys(model, core_figures)); }},
+                {"gpu", [&](Node& table) { read_table(table, figure_keys(settings_.policy.gpu, gpu_figures)); }}};
     for (std::size_t level = 0; level < level_count; ++level) {
       Keys keys = figure_keys(model.levels[level], level_figures);
       if (level + 1 == level_count)
@@ -159,7 +160,8 @@ class ConfigReader {
     with_text(node, [&](std::string_view text) { force_algorithms(named, text); });
     for (std::size_t index = 0; index < named.forced.size(); ++index)
       if (const std::optional<Request>& request = named.forced[index])
-        rules_.push_back({.collective = static_cast<Collective>(index), .request = request, .origin = origin(node)});
+        rules_.push_back(
+            {.collective = static_cast<Collective>(index), .request = request, .origin = origin(node), .memory = {}});
   }
 
   void read_rules(Node& node) {
@@ -174,22 +176,41 @@ class ConfigReader {
     const auto range = [this](auto& interval, Interval (*parse)(std::string_view)) {
       return [this, &interval, parse](Node& node) { with_text(node, [&](auto text) { interval = parse(text); }); };
     };
-    read_table(table, {{"collective", [&](Node& node) { add_collectives(node, collectives); }},
-                       {"size", range(rule.size, parse_sizes)},
-                       {"ranks", range(rule.ranks, parse_counts)},
-                       {"nodes", range(rule.nodes, parse_counts)},
-                       {"ranks_per_node", range(rule.ranks_per_node, parse_counts)},
-                       {"groups", range(rule.groups, parse_counts)},
-                       {"algorithm", [&](Node& node) { algorithm = &node; }}});
+    read_table(table,
+               {{"collective", [&](Node& node) { add_collectives(node, collectives); }},
+                {"size", range(rule.size, parse_sizes)},
+                {"ranks", range(rule.ranks, parse_counts)},
+                {"nodes", range(rule.nodes, parse_counts)},
+                {"ranks_per_node", range(rule.ranks_per_node, parse_counts)},
+                {"groups", range(rule.groups, parse_counts)},
+                {"backend", [&](Node& node) { read_backends(node, rule); }},
+                {"memory", [&](Node& node) { with_text(node, [&](auto text) { rule.memory = parse_memory(text); }); }},
+                {"algorithm", [&](Node& node) { algorithm = &node; }}});
     if (collectives.empty()) where(table).fail("the rule names no 'collective'");
-    if (!algorithm) where(table).fail("the rule names no 'algorithm'");
+    if (!algorithm && !rule.backends) where(table).fail("the rule names no 'algorithm'");
+    if (rule.backends && rule.memory == Memory::host)
+      where(table).fail("a 'backend' is for device memory, not the host's");
     for (const Collective collective : collectives) {
       rule.collective = collective;
-      with_text(*algorithm, [&](std::string_view text) {
-        if (folded(text) != "auto") rule.request = parse_request(collective, text);
-      });
+      if (algorithm)
+        with_text(*algorithm, [&](std::string_view text) {
+          if (folded(text) != "auto") rule.request = parse_request(collective, text);
+        });
+      if (rule.backends && rule.request && !rule.request->algorithm)
+        where(table).fail("'native' cannot go with a 'backend'; write backend = \"mpi\" alone");
       rules_.push_back(rule);
     }
+  }
+
+  void read_backends(Node& node, Rule& rule) const {
+    rule.memory = Memory::device;
+    if (const auto* list = node.as_array()) {
+      for (Node& item : *list) read_backends(item, rule);
+      return;
+    }
+    Backends named = rule.backends.value_or(Backends{});
+    with_text(node, [&](std::string_view text) { named.add(parse_backends(text)); });
+    rule.backends = named;
   }
 
   void add_collectives(Node& node, std::vector<Collective>& collectives) const {

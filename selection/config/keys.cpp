@@ -3,6 +3,13 @@
 #include "topology/spelling.hpp"
 
 namespace topocoll {
+namespace {
+
+std::optional<bool> parse_switch_or_auto(std::string_view text) {
+  return folded(text) == "auto" ? std::nullopt : std::optional(parse_switch(text));
+}
+
+}  // namespace
 
 std::span<const SettingName> setting_names() {
   using Text = std::string_view;
@@ -19,9 +26,13 @@ std::span<const SettingName> setting_names() {
       {"TOPOCOLL_REPORT", "", "report", [](Settings& s, Text text) { s.report = text; }, true},
       {"TOPOCOLL_RECORD", "", "record", [](Settings& s, Text text) { s.record = text; }, true},
       {"TOPOCOLL_GPU_MEMORY", "", "gpu_memory",
+       [](Settings& s, Text text) { s.gpu_memory = parse_switch_or_auto(text); }},
+      {"TOPOCOLL_GPU_BACKEND", "", "gpu_backend",
        [](Settings& s, Text text) {
-         s.gpu_memory = folded(text) == "auto" ? std::nullopt : std::optional(parse_switch(text));
+         s.policy.backends = folded(text) == "none" ? std::nullopt : std::optional(parse_backends(text));
        }},
+      {"TOPOCOLL_GPU_AWARE_MPI", "", "gpu_aware_mpi",
+       [](Settings& s, Text text) { s.gpu_aware_mpi = parse_switch_or_auto(text); }},
       {"TOPOCOLL_SHARED_MEMORY", "", "shared_memory",
        [](Settings& s, Text text) { s.shared_memory = parse_switch(text); }},
       {"TOPOCOLL_CHECK", "", "check", [](Settings& s, Text text) { s.check = parse_switch(text); }},

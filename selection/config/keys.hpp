@@ -55,4 +55,17 @@ constexpr auto core_figures = std::to_array<Figure<Model>>({
     {"step_overhead", &Model::step_overhead, Quantity::time},
 });
 
+/// Those of [model.gpu].
+constexpr auto gpu_figures = std::to_array<Figure<DeviceModel>>({
+    {"launch", &DeviceModel::launch, Quantity::time},
+    {"completion", &DeviceModel::completion, Quantity::time},
+    {"turn", &DeviceModel::turn, Quantity::time},
+    {"memory_bandwidth", &DeviceModel::memory_bandwidth, Quantity::rate},
+    {"peer_bandwidth", &DeviceModel::peer_bandwidth, Quantity::rate},
+    {"host_bandwidth", &DeviceModel::host_bandwidth, Quantity::rate},
+    {"nccl_launch", &DeviceModel::nccl_launch, Quantity::time},
+    {"nccl_step", &DeviceModel::nccl_step, Quantity::time},
+    {"nccl_network_bandwidth", &DeviceModel::nccl_network_bandwidth, Quantity::rate},
+});
+
 }  // namespace topocoll

@@ -16,6 +16,16 @@ void Operation::start(const Plan& plan, CommunicatorState& communicator, bool wi
   start_next_program();
 }
 
+void Operation::start(const Plan& plan, Planner& planner, const Executor::Setting& setting, Engine& engine) {
+  plan_ = &plan;
+  planner_ = &planner;
+  setting_ = setting;
+  slabs_started_ = 0;
+  engine_ = &engine;
+  executor_.work_on(plan.counts ? nullptr : engine_);
+  plan.counts ? start_exchange_of_counts() : start_next_program();
+}
+
 void Operation::start_exchange_of_counts() {
   own_counts_.clear();
   for (const CallBuffer* buffer : {&binding_.input, &binding_.output})
@@ -28,8 +38,10 @@ void Operation::start_exchange_of_counts() {
 
 void Operation::start_next_program() {
   const Program* program = &plan_->program;
-  if (plan_->counts) [[unlikely]]
+  if (plan_->counts) [[unlikely]] {
     program = &(second_stage_ = planner_->second_stage(*plan_, gathered_counts_));
+    executor_.work_on(engine_);
+  }
   is_last_program_ = slabs_started_ == plan_->slabs;
   const auto offset = static_cast<std::ptrdiff_t>(slabs_started_++ * plan_->slab_size);
   const auto before_output = static_cast<std::ptrdiff_t>(plan_->key.overlay ? plan_->key.overlay->output : 0);

@@ -19,6 +19,9 @@ class Operation {
   /// Once the call is bound and the communicator's earlier calls are over. The plan must outlive the call.
   void start(const Plan& plan, CommunicatorState& communicator, bool within_progress);
 
+  /// The same for buffers that only the engine can touch, and that need no packing. Counts still travel on the host.
+  void start(const Plan& plan, Planner& planner, const Executor::Setting& setting, Engine& engine);
+
   /// This and `start` throw MpiError or std::bad_alloc, after which the operation must not be used again.
   Progress poll() {
     const Progress progress = executor_.poll();
@@ -59,6 +62,7 @@ class Operation {
   const Plan* plan_ = nullptr;
   Planner* planner_ = nullptr;
   Executor::Setting setting_{};
+  Engine* engine_ = nullptr;
   std::size_t slabs_started_ = 0;
   bool is_last_program_ = false;
   std::vector<std::uint64_t> own_counts_;

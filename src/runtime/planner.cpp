@@ -77,7 +77,9 @@ Program Planner::second_stage(const Plan& plan, std::span<const std::uint64_t> c
 Program Planner::compile(const Plan& plan, const Call& call, const Layout& layout) const {
   Circumstances circumstances{.in_place = plan.key.overlay};
   if (plan.key.reduces_on_arrival)
-    circumstances.reduces_on_arrival = [&](int rank) { return route_to(rank).in_shared_memory; };
+    circumstances.reduces_on_arrival = [&](int rank) {
+      return surroundings_.policy.memory == Memory::device || route_to(rank).in_shared_memory;
+    };
   return compile(draft_schedule(*plan.choice.algorithm, plan.choice.parameters, placement_, call, rank_, layout),
                  circumstances);
 }

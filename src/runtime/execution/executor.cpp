@@ -42,12 +42,30 @@ void Executor::start_counting() {
 }
 
 Progress Executor::poll_ready_tasks() {
+  if (engine_) return poll_engine();
   const auto is_deal = [](const Running& running) { return running.cursor.route == shm::Cursor::Route::deal; };
   bool moved = sweep(shm::Load::busy);
   if (!moved && std::ranges::any_of(running_, is_deal))
     moved = sweep(shm::Load::only_shared_work) || sweep(shm::Load::idle);
   const bool would_hold_up_work = simulated && !running_.empty();
   if (!messages_.under_way().empty() && !would_hold_up_work) moved |= collect_messages();
+  if (unfinished_ == 0) return Progress::done;
+  return moved ? Progress::some : Progress::none;
+}
+
+Progress Executor::poll_engine() {
+  for (std::size_t index = 0; index < running_.size(); ++index) {  // NOLINT(modernize-loop-convert): the list grows
+    const int ticket = running_[index].task;
+    const Task& task = program_->tasks[ticket];
+    const int peer = task.peers.empty() ? Engine::Work::no_peer : program_->peers_of(task).front().address;
+    engine_->start({task.action, peer, address_of(task.target), address_of(task.left), address_of(task.right),
+                    task.bytes, ticket});
+    if (task.next_on_channel >= 0) release(task.next_on_channel);
+  }
+  running_.clear();
+  finished_by_engine_.clear();
+  const bool moved = engine_->advance(finished_by_engine_, error_);
+  for (const int task : finished_by_engine_) complete(program_->tasks[task]);
   if (unfinished_ == 0) return Progress::done;
   return moved ? Progress::some : Progress::none;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/execution/engine.hpp"
 #include "runtime/execution/program.hpp"
 #include "runtime/reduction/reducer.hpp"
 #include "transport/messages.hpp"
@@ -26,12 +27,16 @@ class Executor {
   void start(const Program& program, const std::byte* input, std::byte* output, Setting setting) {
     program_ = &program;
     setting_ = setting;
-    buffers_ = {const_cast<std::byte*>(input), output, scratch_.room_for(program.scratch_bytes)};
+    buffers_ = {const_cast<std::byte*>(input), output,
+                engine_ ? engine_->scratch_for(program.scratch_bytes) : scratch_.room_for(program.scratch_bytes)};
     in_order_ = {};
     stalls_ = 0;
     counting_ = false;
-    if (!program.is_short) start_counting();
+    if (!program.is_short || engine_) start_counting();
   }
+
+  /// Hands all tasks to an engine, for a program in which every peer is reached by message. Null takes them back.
+  void work_on(Engine* engine) { engine_ = engine; }
 
   /// Throws MpiError if the program cannot go on.
   Progress poll() { return counting_ ? poll_ready_tasks() : poll_in_order(); }
@@ -62,6 +67,7 @@ class Executor {
   Progress poll_in_order();
   void start_counting();
   Progress poll_ready_tasks();
+  Progress poll_engine();
   bool sweep(shm::Load load);
   bool collect_messages();
   void release(int task);
@@ -75,6 +81,7 @@ class Executor {
   Messages messages_;
   Reducer& reducer_;
   Workspace scratch_;
+  Engine* engine_ = nullptr;
 
   const Program* program_ = nullptr;
   Setting setting_{};
@@ -88,6 +95,7 @@ class Executor {
   std::vector<int> prerequisites_left_;
   std::vector<Running> running_;
   std::size_t unfinished_ = 0;
+  std::vector<int> finished_by_engine_;
 };
 
 }  // namespace topocoll

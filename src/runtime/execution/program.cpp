@@ -55,8 +55,8 @@ class ProgramWriter {
     std::size_t offset = 0;
     do {
       Step part = step;
-      Slice& data = step.action == Action::send ? part.left : part.target;
-      data = data.part(offset, std::min(data.size - offset, Messages::largest));
+      for (Slice* const data : part.slices())
+        if (!data->empty()) *data = data->part(offset, std::min(data->size - offset, Messages::largest));
       add_task(part, true, {peer_count() - 1, peer_count()});
     } while ((offset += Messages::largest) < step.bytes());
   }
