@@ -7,13 +7,14 @@
 
 namespace topocoll::shm {
 
-/// A sender's private account of its cells. Fragments fill the cells in turn, passing over those still being read.
+/// A sender's private account of its cells. Fragments fill the first few in turn, which so stay in the caches and the
+/// TLB. The others serve while those are all still being read.
 class CellPool {
  public:
-  explicit CellPool(std::size_t cells) : readers_(cells) {}
+  CellPool(std::size_t cells, std::size_t hot_cells) : readers_(cells), hot_cells_(hot_cells) {}
 
   /// Whether the next fragment would go into a cell that is not known to be free.
-  bool is_blocked(std::size_t bytes) const { return used_ + bytes > cell_bytes && readers_[after(current_)] > 0; }
+  bool is_blocked(std::size_t bytes) const { return used_ + bytes > cell_bytes && readers_[next_hot_] > 0; }
 
   /// The fragment's offset in the pool, if there is room.
   std::optional<std::size_t> take(std::size_t bytes, int readers) {
@@ -28,20 +29,21 @@ class CellPool {
   void release(std::size_t offset) { --readers_[offset / cell_bytes]; }
 
  private:
-  std::size_t after(std::size_t cell) const { return cell + 1 == readers_.size() ? 0 : cell + 1; }
-
   bool open_free_cell() {
-    std::size_t cell = current_;
-    do {
-      cell = after(cell);
-    } while (readers_[cell] > 0 && cell != current_);
-    if (readers_[cell] > 0) return false;
-    current_ = cell;
-    used_ = 0;
-    return true;
+    for (std::size_t tried = 0; tried < readers_.size(); ++tried) {
+      const std::size_t cell = tried < hot_cells_ ? (next_hot_ + tried) % hot_cells_ : tried;
+      if (readers_[cell] > 0) continue;
+      if (cell < hot_cells_) next_hot_ = (cell + 1) % hot_cells_;
+      current_ = cell;
+      used_ = 0;
+      return true;
+    }
+    return false;
   }
 
   std::vector<int> readers_;
+  std::size_t hot_cells_;
+  std::size_t next_hot_ = 1;
   std::size_t current_ = 0;
   std::size_t used_ = 0;
 };

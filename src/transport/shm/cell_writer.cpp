@@ -1,30 +1,38 @@
 #include "transport/shm/cell_writer.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <chrono>
 
 #include "transport/copy.hpp"
+#include "transport/shm/segment.hpp"
 
 namespace topocoll::shm {
 namespace {
 
-constexpr std::size_t smallest_timed_write = std::size_t{8} << 10;
-constexpr unsigned writes_per_trial = 32;
-/// The reader pays for streaming too, as it then finds the data in memory and not in a cache.
-constexpr double streaming_handicap = 2.2;
+constexpr std::size_t largest_untimed_write = 2048;
+constexpr unsigned writes_per_timing = 3;
+constexpr unsigned writes_per_trial = 11 * writes_per_timing;
 
 }  // namespace
 
 void CellWriter::write(std::byte* cell, const std::byte* data, std::size_t bytes) {
-  if (bytes < smallest_timed_write) return copy_bytes(cell, data, bytes);
-  const bool streaming_is_faster = seconds_per_byte_[1] * streaming_handicap < seconds_per_byte_[0];
-  const bool streams = streaming_is_faster != (++writes_ % writes_per_trial == 0);
+  static_assert(largest_untimed_write << std::tuple_size_v<decltype(records_)> == cell_bytes);
+  if (bytes <= largest_untimed_write) return copy_bytes(cell, data, bytes);
+  auto& [seconds_per_byte, writes] = records_[std::bit_width((bytes - 1) / (2 * largest_untimed_write))];
+  const bool streaming_is_faster = seconds_per_byte[1] < seconds_per_byte[0];
+  const bool streams = streaming_is_faster != (++writes % writes_per_trial == 0);
+  const auto copy = streams ? stream_bytes : copy_bytes;
+  if (writes % writes_per_timing != 0) return copy(cell, data, bytes);
+
   const auto start = std::chrono::steady_clock::now();
-  (streams ? stream_bytes : copy_long)(cell, data, bytes);
+  copy(cell, data, bytes);
+  std::atomic_thread_fence(std::memory_order_seq_cst);  // the clock would not wait for the stores
   const double rate =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(bytes);
   // An interrupt or a page fault must not outweigh many good writes.
-  double& estimate = seconds_per_byte_[streams ? 1 : 0];
+  double& estimate = seconds_per_byte[streams ? 1 : 0];
   estimate = estimate == 0 ? rate : (estimate + std::min(rate, 2 * estimate)) / 2;
 }
 

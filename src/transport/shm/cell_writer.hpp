@@ -13,8 +13,13 @@ class CellWriter {
   void write(std::byte* cell, const std::byte* data, std::size_t bytes);
 
  private:
-  std::array<double, 2> seconds_per_byte_{};  // cached, streaming
-  unsigned writes_ = 0;
+  struct Record {
+    std::array<double, 2> seconds_per_byte{};  // cached, streaming
+    unsigned writes = 0;
+  };
+
+  /// By the size's bit width, since streaming has a fixed cost.
+  std::array<Record, 4> records_;
 };
 
 }  // namespace topocoll::shm

@@ -25,15 +25,16 @@ void fill_slot(Slot& slot, const std::byte* data, std::size_t bytes) {
   if (bytes > 0) std::memcpy(slot.bytes(), data, std::min(bytes, head));
 }
 
-/// Small enough for the receiver to start early, and large enough to be worth a flag.
-std::size_t fragment_bytes(std::size_t message_bytes) {
-  return std::clamp<std::size_t>(std::bit_floor(message_bytes / 4), 4096, cell_bytes);
+/// Small enough for an idle receiver to start early. In an exchange none is idle.
+std::size_t fragment_bytes(const Outgoing& message) {
+  if (message.two_way) return cell_bytes;
+  return std::clamp<std::size_t>(std::bit_floor(message.size / 4), cell_bytes / 2, cell_bytes);
 }
 
 }  // namespace
 
 Outbox::Outbox(const Segment& segment, int rank, PeerMemory& memory)
-    : slot_capacity_(segment.slot_capacity()), pool_(segment.pool(rank)), cells_(segment.cells()), memory_(memory) {
+    : slot_capacity_(segment.slot_capacity()), pool_(segment.pool(rank)), cells_(segment.cells(), segment.hot_cells()), memory_(memory) {
   channels_.reserve(segment.ranks());
   for (int receiver = 0; receiver < segment.ranks(); ++receiver) {
     const Ring ring = segment.ring(rank, receiver);
@@ -103,7 +104,7 @@ Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::spa
   std::optional<std::size_t> offset;
   // Data for several readers is published once, unless it fits beside their flags.
   if (bytes > (readers.size() == 1 ? slot_capacity_ : Slot::bytes_beside_flag)) {
-    bytes = std::min(bytes, fragment_bytes(message.size));
+    bytes = std::min(bytes, fragment_bytes(message));
     offset = take_cell(bytes, static_cast<int>(readers.size()));
     if (offset) {
       writer_.write(pool_ + *offset, data, bytes);

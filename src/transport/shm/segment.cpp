@@ -13,7 +13,6 @@ constexpr std::size_t usual_slot = 512;
 constexpr std::size_t largest_slot = 17 * line_pair;
 constexpr std::size_t largest_page = std::size_t{64} << 10;
 
-/// A cell should have left its reader's L2 cache before it is written again, or the writer must recall every line.
 std::size_t cells_for(int ranks, std::size_t l2_bytes) {
   const std::size_t wanted = std::clamp<std::size_t>(8 * l2_bytes / cell_bytes, 64, 256);
   return std::bit_floor(std::clamp<std::size_t>(pool_budget_of_host / ranks / cell_bytes, 16, wanted));
@@ -24,6 +23,8 @@ std::size_t cells_for(int ranks, std::size_t l2_bytes) {
 Segment::Segment(int ranks, std::size_t l2_bytes)
     : ranks_(ranks),
       cells_(cells_for(ranks, l2_bytes)),
+      // With fewer, a cell would still be in its reader's L2 cache when it is written again.
+      hot_cells_(std::clamp<std::size_t>(2 * l2_bytes / cell_bytes, 16, cells_)),
       // A receiver that is late can hold up half of the pool at most.
       slots_(std::bit_floor(std::clamp<std::size_t>(slot_budget_of_rank / ranks / usual_slot, 4, cells_ / 2))),
       slot_bytes_(std::clamp(slot_budget_of_rank / ranks / slots_ / line_pair * line_pair, line_pair, largest_slot)),

@@ -113,6 +113,7 @@ class Segment {
   int ranks() const { return ranks_; }
   std::size_t slot_capacity() const { return slot_bytes_ - sizeof(SlotHeader); }
   std::size_t cells() const { return cells_; }
+  std::size_t hot_cells() const { return hot_cells_; }
   std::size_t part_bytes() const { return pool_offset_ + cells_ * cell_bytes; }
   std::size_t bytes() const { return ranks_ * part_bytes(); }
 
@@ -131,6 +132,7 @@ class Segment {
 
   int ranks_;
   std::size_t cells_;
+  std::size_t hot_cells_;
   std::uint32_t slots_;
   std::uint32_t slot_bytes_;
   std::size_t pool_offset_;
