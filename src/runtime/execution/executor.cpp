@@ -118,9 +118,9 @@ Progress Executor::attempt(const Task& task, shm::Cursor& cursor, shm::Load load
   if (task.peers.empty()) return work_locally(task, cursor);
   const std::span<const Peer> peers = program_->peers_of(task);
   if (task.action == Action::send)
-    return shared_memory_->send(
-        {peers, setting_.contexts, address_of(task.left), task.bytes, reducer_.kernel(), program_->receives}, cursor,
-        load);
+    return shared_memory_->send({peers, setting_.contexts, address_of(task.left), task.bytes, reducer_.kernel(),
+                                 program_->receives, task.left.buffer != Buffer::input},
+                                cursor, load);
 
   Delivery delivery{.target = address_of(task.target), .streams = task.streams};
   if (task.action != Action::receive) {

@@ -34,7 +34,10 @@ std::size_t fragment_bytes(const Outgoing& message) {
 }  // namespace
 
 Outbox::Outbox(const Segment& segment, int rank, PeerMemory& memory)
-    : slot_capacity_(segment.slot_capacity()), pool_(segment.pool(rank)), cells_(segment.cells(), segment.hot_cells()), memory_(memory) {
+    : slot_capacity_(segment.slot_capacity()),
+      pool_(segment.pool(rank)),
+      cells_(segment.cells(), segment.hot_cells()),
+      memory_(memory) {
   channels_.reserve(segment.ranks());
   for (int receiver = 0; receiver < segment.ranks(); ++receiver) {
     const Ring ring = segment.ring(rank, receiver);
@@ -136,6 +139,9 @@ bool Outbox::make_offer(const Outgoing& message) {
   if (!source.is_shared() &&
       (message.size < (message.two_way ? smallest_two_way_private_offer : smallest_private_offer) || message.kernel ||
        message.peers.size() > 1))
+    return false;
+  if (message.two_way && (message.size <= largest_cached_offer || message.is_result) &&
+      writer_.has_distant_readers(std::min(message.size, cell_bytes)))
     return false;
   for (const Peer peer : message.peers) {
     Channel& channel = channels_[peer.address];

@@ -13,8 +13,9 @@ struct Outgoing {
   const Contexts* contexts;
   const std::byte* data;
   std::size_t size;
-  Kernel kernel;  ///< the call's, if it has one: a receiver may reduce this message on arrival
-  bool two_way;   ///< the sender has messages to receive as well
+  Kernel kernel;           ///< the call's, if it has one: a receiver may reduce this message on arrival
+  bool two_way;            ///< the sender has messages to receive as well
+  bool is_result = false;  ///< the call wrote the data, so a like call would have to recall its lines from the readers
 };
 
 struct Incoming {
