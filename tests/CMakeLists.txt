@@ -32,6 +32,7 @@ topocoll_unit_tests(runtime topocoll_runtime)
 
 include(jobs.cmake)
 add_subdirectory(mpi)
+add_subdirectory(api)
 add_subdirectory(cli)
 add_subdirectory(discovery)
 add_subdirectory(applications)

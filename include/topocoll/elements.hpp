@@ -1,105 +1,111 @@
 #pragma once
 
-#include <complex>
 #include <concepts>
 #include <cstddef>
-#include <functional>
-#include <ranges>
+#include <cstdint>
+#include <span>
 #include <type_traits>
 
-#include <mpi.h>
-
+// What a call accepts as its data.
 namespace topocoll {
+
+template <class T>
+class DeviceArray;
+
+/// As a call's `in`, this says that the input is in `out` too.
+struct InPlace {};
+inline constexpr InPlace in_place;
+
+/// When and where a call touches its data.
+enum class Use : std::uint8_t { now, later, on_stream };
 
 /// Contiguous elements that can travel as bytes: a vector, an array, a span.
 template <class Range>
 concept Readable = std::ranges::contiguous_range<Range> && std::ranges::sized_range<Range> &&
     std::is_trivially_copyable_v<std::ranges::range_value_t<Range>>;
 
-template <class Range>
-concept Writable = Readable<Range> && std::ranges::output_range<Range, std::ranges::range_value_t<Range>>;
-
-/// A range that can take the elements of `Source`.
-template <class Range, class Source>
-concept WritableFrom =
-    Writable<Range> && std::same_as<std::ranges::range_value_t<Range>, std::ranges::range_value_t<Source>>;
-
-/// A function object without state that combines two of the range's elements, such as `std::plus<>` or a lambda.
-/// It must be associative. Operands keep the order of their ranks, unless the operator is a built-in one.
-template <class Op, class Range, class T = std::ranges::range_value_t<Range>>
-concept OperatorFor = std::is_empty_v<Op> && std::default_initializable<Op> && std::is_invocable_r_v<T, Op, T, T>;
-
-struct Min {
-  template <class T>
-  constexpr T operator()(const T& a, const T& b) const {
-    return a < b ? a : b;
-  }
-};
-
-struct Max {
-  template <class T>
-  constexpr T operator()(const T& a, const T& b) const {
-    return b < a ? a : b;
-  }
-};
+/// One element. A pointer is none, since it says nothing of how many it points to.
+template <class Data, class T = std::remove_cvref_t<Data>>
+concept SingleValue = std::is_trivially_copyable_v<T> && !std::ranges::range<T> && !std::is_pointer_v<T> &&
+                      !std::is_null_pointer_v<T> && !std::same_as<T, InPlace>;
 
 namespace detail {
 
-/// An element type and an operator: MPI's own if it has them, or else a function.
-struct Reduction {
-  std::size_t element_bytes;
-  MPI_Datatype type;
-  MPI_Op op;
-  MPI_User_function* function;
-};
-
+template <class>
+inline constexpr bool is_device_array = false;
 template <class T>
-MPI_Datatype integer_type() {
-  constexpr bool is_signed = std::is_signed_v<T>;
-  switch (sizeof(T)) {
-    case 1: return is_signed ? MPI_INT8_T : MPI_UINT8_T;
-    case 2: return is_signed ? MPI_INT16_T : MPI_UINT16_T;
-    case 4: return is_signed ? MPI_INT32_T : MPI_UINT32_T;
-    case 8: return is_signed ? MPI_INT64_T : MPI_UINT64_T;
-    default: return MPI_DATATYPE_NULL;
-  }
+inline constexpr bool is_device_array<DeviceArray<T>> = true;
+
+template <Readable Range>
+auto elements_of(Range& range) {
+  return std::span(std::ranges::data(range), std::ranges::size(range));
+}
+template <SingleValue T>
+auto elements_of(T& value) {
+  return std::span(&value, 1);
 }
 
-template <class T>
-MPI_Datatype predefined_type() {
-  if (std::integral<T> && !std::same_as<T, bool>) return integer_type<T>();
-  if (std::same_as<T, float>) return MPI_FLOAT;
-  if (std::same_as<T, double>) return MPI_DOUBLE;
-  if (std::same_as<T, std::complex<float>>) return MPI_C_FLOAT_COMPLEX;
-  return std::same_as<T, std::complex<double>> ? MPI_C_DOUBLE_COMPLEX : MPI_DATATYPE_NULL;
-}
-
-template <template <class> class Standard, class Op, class T>
-constexpr bool is_standard = std::same_as<Op, Standard<void>> || std::same_as<Op, Standard<T>>;
-
-template <class Op, class T>
-MPI_Op predefined_op() {
-  if (is_standard<std::plus, Op, T>) return MPI_SUM;
-  if (is_standard<std::multiplies, Op, T>) return MPI_PROD;
-  if (is_standard<std::bit_and, Op, T>) return MPI_BAND;
-  if (is_standard<std::bit_or, Op, T>) return MPI_BOR;
-  if (is_standard<std::bit_xor, Op, T>) return MPI_BXOR;
-  if (std::same_as<Op, Min>) return MPI_MIN;
-  return std::same_as<Op, Max> ? MPI_MAX : MPI_OP_NULL;
-}
-
-template <class Op, class T>
-// NOLINTNEXTLINE(readability-non-const-parameter): MPI fixes the signature
-void combine_into_right(void* lefts, void* rights, int* count, MPI_Datatype* /*type*/) {
-  const auto* const left = static_cast<const T*>(lefts);
-  auto* const right = static_cast<T*>(rights);
-  for (int index = 0; index < *count; ++index) right[index] = Op{}(left[index], right[index]);
-}
-
-template <class Op, class Range, class T = std::ranges::range_value_t<Range>>
-Reduction reduction_of() {
-  return {sizeof(T), predefined_type<T>(), predefined_op<Op, T>(), combine_into_right<Op, T>};
-}
+/// With const, if the data has it.
+template <class Data>
+using Stored = typename decltype(elements_of(std::declval<Data&>()))::element_type;
 
 }  // namespace detail
+
+template <class Data>
+using ElementOf = std::remove_cv_t<detail::Stored<Data>>;
+
+/// Its elements do not die with the expression, as those of a temporary vector or value do.
+template <class Data>
+concept Lasting = std::is_lvalue_reference_v<Data> || std::ranges::borrowed_range<Data>;
+
+template <class Data>
+concept OnHost = (Readable<Data> || SingleValue<Data>)&&!detail::is_device_array<std::remove_cvref_t<Data>>;
+
+/// A DeviceArray, or a view such as a span. Other containers and single values are the host's.
+template <class Data, class Range = std::remove_cvref_t<Data>>
+concept OnDevice = Readable<Data> &&(detail::is_device_array<Range> || std::ranges::enable_borrowed_range<Range>);
+
+template <class Data, Use use>
+concept Input = (use == Use::on_stream ? OnDevice<Data> : OnHost<Data>)&&(use == Use::now || Lasting<Data>);
+
+template <class Data, Use use>
+concept Output = Input<Data, use> && !std::is_const_v<detail::Stored<Data>> && (Lasting<Data> || Readable<Data>);
+
+/// `in_place`, or input with the elements of `Out`.
+template <class Data, class Out, Use use>
+concept InputFor = std::same_as<std::remove_cvref_t<Data>, InPlace> ||
+    (Input<Data, use>&& std::same_as<ElementOf<Data>, ElementOf<Out>>);
+
+/// A view of counts or displacements, of any integer type.
+class Integers {
+ public:
+  Integers() = default;
+  template <Readable Range>
+  requires std::integral<ElementOf<Range>> && OnHost<Range> Integers(const Range& range)
+      : values_(std::ranges::data(range)),
+        size_(std::ranges::size(range)),
+        at_([](const void* values, std::size_t index) {
+          return static_cast<std::int64_t>(static_cast<const ElementOf<Range>*>(values)[index]);
+        }) {}
+
+  std::size_t size() const { return size_; }
+  std::int64_t operator[](std::size_t index) const { return at_(values_, index); }
+
+ private:
+  const void* values_ = nullptr;
+  std::size_t size_ = 0;
+  std::int64_t (*at_)(const void*, std::size_t) = nullptr;
+};
+
+/// Each rank's block within a range, in elements: `counts` alone for blocks that lie back to back, or
+/// `{counts, displacements}`. Calls copy the numbers.
+struct Partition {
+  Partition() = default;
+  template <std::convertible_to<Integers> Range>
+  Partition(const Range& of_blocks, Integers starts = {}) : counts(of_blocks), displacements(starts) {}
+
+  Integers counts;
+  Integers displacements;
+};
+
 }  // namespace topocoll

@@ -1,133 +1,117 @@
-#include <array>
-#include <limits>
+#include "topocoll/communicator.hpp"
+
+#include <algorithm>
+#include <map>
 #include <stdexcept>
 
 #include <fmt/core.h>
 
+#include "api/core.hpp"
+#include "api/translation.hpp"
 #include "runtime/process.hpp"
-#include "topocoll/topocoll.hpp"
 #include "transport/host_mpi.hpp"
 
 namespace topocoll {
 namespace {
 
-void require_size(Collective collective, std::string_view range, std::size_t bytes, std::size_t needed) {
-  if (bytes != needed)
-    throw std::invalid_argument(
-        fmt::format("{}: '{}' has {} bytes, but needs {}", name_of(collective), range, bytes, needed));
-}
+using detail::Core;
 
-/// Only the host MPI has this limit.
-int host_count(MPI_Count count) {
-  if (count > std::numeric_limits<int>::max())
-    throw std::length_error("the call is left to the host MPI, and is too long for it");
-  return static_cast<int>(count);
-}
-
-template <class OnHost>
-void call(MPI_Comm comm, const Arguments& arguments, OnHost on_host) {
-  const int result = intercept(arguments, comm, on_host);
-  if (result == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING> text{};
-  int length = 0;
-  PMPI_Error_string(result, text.data(), &length);
-  throw std::runtime_error(fmt::format("{}: {}", name_of(arguments.collective), text.data()));
-}
-
-/// The MPI handles of a reduction, made for the call where MPI has none of its own.
-struct ReductionHandles {
-  explicit ReductionHandles(const detail::Reduction& reduction)
-      : type(reduction.type), op(reduction.op), made(type == MPI_DATATYPE_NULL || op == MPI_OP_NULL) {
-    if (!made) return;
-    PMPI_Type_contiguous(static_cast<int>(reduction.element_bytes), MPI_BYTE, &type);
-    PMPI_Type_commit(&type);
-    PMPI_Op_create(reduction.function, 0, &op);
-  }
-  ReductionHandles(const ReductionHandles&) = delete;
-  ReductionHandles& operator=(const ReductionHandles&) = delete;
-  ~ReductionHandles() {
-    if (!made) return;
-    host().Type_free(&type);
-    host().Op_free(&op);
-  }
-
-  MPI_Datatype type;
-  MPI_Op op;
-  bool made;
-};
-
-}  // namespace
-
-Communicator::Communicator(MPI_Comm comm) : comm_(comm) {
+std::shared_ptr<Core> adopt(MPI_Comm comm) {
   int initialized = 0;
+  int finalized = 0;
   int is_inter = 0;
   PMPI_Initialized(&initialized);
-  if (!initialized) throw std::logic_error("a Communicator needs MPI_Init first");
+  PMPI_Finalized(&finalized);
+  if (!initialized || finalized)
+    throw std::logic_error("a Communicator must be made between MPI_Init and MPI_Finalize");
   if (comm != MPI_COMM_NULL) PMPI_Comm_test_inter(comm, &is_inter);
   if (comm == MPI_COMM_NULL || is_inter) throw std::invalid_argument("a Communicator needs an intracommunicator");
   if (comm == MPI_COMM_WORLD) start_process();
   if (!has_started_process()) throw std::logic_error("the first Communicator must be that of MPI_COMM_WORLD");
-  rank_ = rank_in(comm);
-  size_ = size_of(comm);
+  return detail::Registry::start().core_of(comm, false);
 }
 
-void Communicator::barrier() const {
-  call(comm_, {Collective::barrier}, [&] { return host().Barrier(comm_); });
-}
-
-void Communicator::require_blocks(std::size_t elements) const {
-  if (elements % size_ != 0)
-    throw std::invalid_argument(fmt::format("alltoall: {} elements do not divide among {} ranks", elements, size_));
-}
-
-void Communicator::bcast_bytes(Output data, int root) const {
-  const auto count = static_cast<MPI_Count>(data.size());
-  call(comm_, {.collective = Collective::bcast, .receive = {data.data(), count, MPI_BYTE}, .root = root},
-       [&] { return host().Bcast(data.data(), host_count(count), MPI_BYTE, root, comm_); });
-}
-
-void Communicator::reduce_bytes(Combine kind, Input in, Output out, const detail::Reduction& reduction,
-                                int root) const {
-  const Collective collective = std::array{Collective::reduce, Collective::allreduce, Collective::reduce_scatter_block,
-                                           Collective::scan, Collective::exscan}[static_cast<int>(kind)];
-  const bool has_result = collective != Collective::reduce || rank_ == root;
-  const std::size_t blocks = collective == Collective::reduce_scatter_block ? size_ : 1;
-  if (has_result) require_size(collective, "in", in.size(), out.size() * blocks);
-
-  const ReductionHandles handles(reduction);
-  const auto count = static_cast<MPI_Count>(in.size() / blocks / reduction.element_bytes);
-  const void* const from = has_result && in.data() == out.data() ? MPI_IN_PLACE : in.data();
-  void* const to = has_result ? out.data() : nullptr;
-  call(comm_, {collective, {from, count, handles.type}, {to, count, handles.type}, handles.op, root}, [&] {
-    const HostMpi& mpi = host();
-    if (collective == Collective::reduce)
-      return mpi.Reduce(from, to, host_count(count), handles.type, handles.op, root, comm_);
-    const std::array unrooted{mpi.Allreduce, mpi.Reduce_scatter_block, mpi.Scan, mpi.Exscan};
-    return unrooted[static_cast<int>(kind) - 1](from, to, host_count(count), handles.type, handles.op, comm_);
-  });
-}
-
-void Communicator::move_bytes(Move kind, Input in, Output out, int root) const {
-  const Collective collective = std::array{Collective::gather, Collective::allgather, Collective::scatter,
-                                           Collective::alltoall}[static_cast<int>(kind)];
-  const std::size_t block =
-      collective == Collective::scatter ? out.size() : in.size() / (collective == Collective::alltoall ? size_ : 1);
-  if (!has_root(collective) || rank_ == root) {
-    const bool scatters = collective == Collective::scatter;
-    require_size(collective, scatters ? "in" : "out", scatters ? in.size() : out.size(), block * size_);
+std::shared_ptr<Core> make_group(const std::shared_ptr<Core>& parent, Integers listed) {
+  parent->require_open();
+  std::vector<int> members;
+  for (std::size_t index = 0; index < listed.size(); ++index) {
+    if (listed[index] < 0 || listed[index] >= parent->size())
+      throw std::invalid_argument(
+          fmt::format("MulticastGroup: there is no rank {} among {}", listed[index], parent->size()));
+    members.push_back(static_cast<int>(listed[index]));
   }
-
-  const auto count = static_cast<MPI_Count>(block);
-  const void* const from = collective == Collective::alltoall && in.data() == out.data() ? MPI_IN_PLACE : in.data();
-  call(comm_, {collective, {from, count, MPI_BYTE}, {out.data(), count, MPI_BYTE}, {}, root}, [&] {
-    const HostMpi& mpi = host();
-    const int bytes = host_count(count);
-    if (has_root(collective))
-      return (collective == Collective::gather ? mpi.Gather : mpi.Scatter)(from, bytes, MPI_BYTE, out.data(), bytes,
-                                                                           MPI_BYTE, root, comm_);
-    return (collective == Collective::allgather ? mpi.Allgather : mpi.Alltoall)(from, bytes, MPI_BYTE, out.data(),
-                                                                                bytes, MPI_BYTE, comm_);
-  });
+  std::ranges::sort(members);
+  if (const auto twice = std::ranges::adjacent_find(members); twice != members.end())
+    throw std::invalid_argument(fmt::format("MulticastGroup: rank {} is listed twice", *twice));
+  if (!std::ranges::binary_search(members, parent->rank()))
+    throw std::invalid_argument(
+        fmt::format("MulticastGroup: only members make it, and rank {} is none", parent->rank()));
+  return std::make_shared<Core>(parent, std::move(members));
 }
+
+}  // namespace
+
+Communicator::Communicator(MPI_Comm comm) : Communicator(adopt(comm)) {}
+
+Communicator::Communicator(std::shared_ptr<Core> core)
+    : Forms(std::move(core)), rank_(way_.core->rank()), size_(way_.core->size()) {}
+
+MPI_Comm Communicator::handle() const { return way_.core->is_open() ? way_.core->handle() : MPI_COMM_NULL; }
+
+Communicator Communicator::split(int colour, int key) const {
+  way_.core->require_open();
+  if (colour < 0) throw std::invalid_argument(fmt::format("split: the colour is {}, but must not be negative", colour));
+  MPI_Comm part = MPI_COMM_NULL;
+  detail::require_success("split", host().Comm_split(handle(), colour, key, &part));
+  return Communicator(detail::Registry::get().core_of(part, true));
+}
+
+Communicator Communicator::split(Locality level) const { return split(topology().domain_of(rank_, level)); }
+
+Communicator Communicator::split_across(Locality level) const {
+  const std::vector<int> near = topology().ranks_near(rank_, level);
+  return split(static_cast<int>(std::ranges::find(near, rank_) - near.begin()));
+}
+
+Topology Communicator::topology() const {
+  static_assert(std::tuple_size_v<Topology::Domains> == level_count);
+  way_.core->require_open();
+  std::vector<Topology::Domains> by_rank;
+  // A place's number counts within the domain above it.
+  std::array<std::map<std::pair<int, int>, int>, level_count> numbers;
+  for (const Place& place : way_.core->places()) {
+    Topology::Domains& domains = by_rank.emplace_back(place.by_level());
+    for (std::size_t level = level_count - 1; level-- > 0;)
+      domains[level] =
+          numbers[level].emplace(std::pair(domains[level + 1], domains[level]), numbers[level].size()).first->second;
+  }
+  return Topology(std::move(by_rank));
+}
+
+int Topology::domain_count(Locality level) const {
+  int count = 0;
+  for (int rank = 0; rank < std::ssize(by_rank_); ++rank) count = std::max(count, domain_of(rank, level) + 1);
+  return count;
+}
+
+std::vector<int> Topology::ranks_near(int rank, Locality level) const {
+  std::vector<int> ranks;
+  for (int other = 0; other < std::ssize(by_rank_); ++other)
+    if (domain_of(other, level) == domain_of(rank, level)) ranks.push_back(other);
+  return ranks;
+}
+
+Locality Topology::nearest_shared(int rank, int other) const {
+  const Domains& ours = by_rank_.at(rank);
+  const Domains& theirs = by_rank_.at(other);
+  std::size_t level = 0;
+  while (level + 1 < ours.size() && ours[level] != theirs[level]) ++level;
+  return static_cast<Locality>(level);
+}
+
+MulticastGroup::MulticastGroup(const Communicator& communicator, Integers members)
+    : Forms(make_group(communicator.way_.core, members)) {}
+
+std::span<const int> MulticastGroup::members() const { return way_.core->members(); }
 
 }  // namespace topocoll

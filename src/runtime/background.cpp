@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/calls/failure.hpp"
 #include "transport/host_mpi.hpp"
 
 namespace topocoll {
@@ -43,11 +42,31 @@ void Background::submit(CommunicatorState& communicator, std::shared_ptr<const P
   check(PMPI_Grequest_start(fill_status, free_error, ignore_cancel, error.get(), request));
 
   const std::scoped_lock lock(mutex_);
-  queues_[communicator.shared_from_this()].push_back(
-      {std::move(plan), std::move(operation), *request, error.release()});
-  communicator.count_background_calls(+1);
+  Pending& pending = queues_[communicator.shared_from_this()].emplace_back();
+  pending.call.plan = std::move(plan);
+  pending.call.operation = std::move(operation);
+  pending.call.queue_on(communicator);
+  pending.request = *request;
+  pending.error = error.release();
   if (!advancing_) advance_all();
-  if (queues_.empty() || attached_.exchange(true)) return;
+  attach_unless_idle();
+}
+
+void Background::take_on(Errand& errand) {
+  const std::scoped_lock lock(mutex_);
+  if (!std::exchange(advancing_, true)) {
+    const Progress progress = errand.advance();
+    advancing_ = false;
+    if (progress == Progress::done) return;
+  }
+  errands_.push_back(&errand);
+  errand.under_way_.store(true, std::memory_order_relaxed);
+  attach_unless_idle();
+}
+
+void Background::attach_unless_idle() {
+  if (is_idle() || attached_.load(std::memory_order_relaxed)) return;
+  attached_ = true;
   has_used_hook_ = true;
   attach_to_host_progress(*this);
 }
@@ -57,10 +76,10 @@ bool Background::keep_while_used(Uses uses, Free free) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<void> keeper;
   for (auto& [communicator, queue] : queues_)
-    for (Pending& call : queue) {
-      if (!call.operation || !uses(call.operation->binding())) continue;
+    for (Pending& pending : queue) {
+      if (!pending.call.operation || !uses(pending.call.operation->binding())) continue;
       if (!keeper) keeper = {this, [free](void* /*unused*/) mutable { free(); }};
-      call.kept_handles.push_back(keeper);
+      pending.kept_handles.push_back(keeper);
     }
   return keeper != nullptr;
 }
@@ -81,22 +100,30 @@ ProgressClient::Outcome Background::take_turn() noexcept {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock || advancing_) return {false, true};
   const bool moved = advance_all();
-  attached_ = !queues_.empty();
-  return {moved, !queues_.empty()};
+  attached_.store(!is_idle(), std::memory_order_relaxed);
+  return {moved, !is_idle()};
+}
+
+bool Background::advance_now() noexcept {
+  if (!attached_.load(std::memory_order_relaxed)) return false;
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  return lock && !advancing_ && advance_all();
 }
 
 bool Background::advance_all() {
   advancing_ = true;
-  bool moved = false;
+  bool moved = advance_errands();
   for (auto entry = queues_.begin(); entry != queues_.end();) {
-    auto& [communicator, queue] = *entry;
+    std::deque<Pending>& queue = entry->second;
     while (!queue.empty()) {
-      const Progress progress = advance(queue.front(), *communicator);
+      Pending& oldest = queue.front();
+      const Progress progress = oldest.call.advance();
       moved |= progress != Progress::none;
       if (progress != Progress::done) break;
-      queue.front().kept_handles.clear();
-      communicator->count_background_calls(-1);
-      PMPI_Grequest_complete(queue.front().request);
+      *oldest.error = oldest.call.error;
+      if (oldest.call.operation) operations_.give_back(std::move(oldest.call.operation));
+      oldest.kept_handles.clear();
+      PMPI_Grequest_complete(oldest.request);
       queue.pop_front();
     }
     entry = queue.empty() ? queues_.erase(entry) : std::next(entry);
@@ -105,26 +132,20 @@ bool Background::advance_all() {
   return moved;
 }
 
-Progress Background::advance(Pending& call, CommunicatorState& communicator) {
-  try {
-    if (!call.started) {
-      if (!communicator.has_agreed()) return Progress::none;
-      call.operation->start(*call.plan, communicator, true);
-      call.started = true;
-    }
-    // A program that tests only now and then should still get through a long message.
-    constexpr int most_polls = 64;
-    Progress progress = call.operation->poll();
-    const Progress first = progress;
-    for (int polls = 1; progress == Progress::some && polls < most_polls; ++polls) progress = call.operation->poll();
-    if (progress != Progress::done) return first;
-    *call.error = call.operation->finish();
-    operations_.give_back(std::move(call.operation));
-  } catch (...) {
-    *call.error = error_code_of_exception();
-    operations_.abandon(std::move(call.operation));
+bool Background::advance_errands() {
+  bool moved = false;
+  std::size_t kept = 0;
+  for (std::size_t index = 0; index < errands_.size(); ++index) {  // NOLINT(modernize-loop-convert): the list may grow
+    Errand* const errand = errands_[index];
+    const Progress progress = errand->advance();
+    moved |= progress != Progress::none;
+    if (progress == Progress::done)
+      errand->under_way_.store(false, std::memory_order_release);  // its owner may now destroy it
+    else
+      errands_[kept++] = errand;
   }
-  return Progress::done;
+  errands_.resize(kept);
+  return moved;
 }
 
 }  // namespace topocoll

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/operation.hpp"
+#include "runtime/calls/queued_call.hpp"
 #include "transport/host_progress.hpp"
 
 namespace topocoll {
@@ -26,6 +26,11 @@ class Background final : public ProgressClient {
   void submit(CommunicatorState& communicator, std::shared_ptr<const Plan> plan, std::unique_ptr<Operation> operation,
               MPI_Request* request);
 
+  /// Advances the errand until it is done. Only for a host MPI with a progress hook.
+  void take_on(Errand& errand);
+  /// For whoever waits for an errand, and need not go through the host MPI. Says whether anything moved.
+  bool advance_now() noexcept;
+
   /// A program may free what a call still uses. If one does, the handle is kept for it, and these return true.
   bool free_later(MPI_Datatype type);
   bool free_operator_later(MPI_Op op);
@@ -34,22 +39,23 @@ class Background final : public ProgressClient {
 
  private:
   struct Pending {
-    std::shared_ptr<const Plan> plan;
-    std::unique_ptr<Operation> operation;
-    MPI_Request request;
-    int* error;  // belongs to the request
-    bool started = false;
-    std::vector<std::shared_ptr<void>> kept_handles{};
+    QueuedCall call;
+    MPI_Request request = MPI_REQUEST_NULL;
+    int* error = nullptr;  // belongs to the request
+    std::vector<std::shared_ptr<void>> kept_handles;
   };
 
   template <class Uses, class Free>
   bool keep_while_used(Uses uses, Free free);
+  bool is_idle() const { return queues_.empty() && errands_.empty(); }
+  void attach_unless_idle();
   bool advance_all();
-  Progress advance(Pending& call, CommunicatorState& communicator);
+  bool advance_errands();
 
   OperationPool& operations_;
   OptionalMutex<std::recursive_mutex> mutex_;
   std::map<std::shared_ptr<CommunicatorState>, std::deque<Pending>> queues_;  // only the oldest call of each moves
+  std::vector<Errand*> errands_;
   std::atomic<bool> attached_ = false;
   bool has_used_hook_ = false;
   bool advancing_ = false;

@@ -20,6 +20,17 @@ CommunicatorState::CommunicatorState(Job& job, MPI_Comm handle, std::string_view
     bypass_reason_ = "the communicator reaches outside MPI_COMM_WORLD";
 }
 
+CommunicatorState::CommunicatorState(const CommunicatorState& parent, std::vector<int> job_ranks, int rank,
+                                     const std::vector<int>& contexts)
+    : job_(parent.job_),
+      handle_(parent.handle_),
+      rank_(rank),
+      size_(static_cast<int>(job_ranks.size())),
+      bypass_reason_(parent.bypass_reason_),
+      own_context_(contexts[rank]),
+      contexts_(contexts),
+      planner_(bypass_reason_.empty() ? job_.planners().planner_for(std::move(job_ranks)) : nullptr) {}
+
 CommunicatorState::~CommunicatorState() {
   if (has_begun_agreeing()) job_.context_numbers().give_back(own_context_);
 }

@@ -17,6 +17,9 @@ struct SeenCommunicator;
 class CommunicatorState : public std::enable_shared_from_this<CommunicatorState> {
  public:
   CommunicatorState(Job& job, MPI_Comm handle, std::string_view bypass_reason = {});
+  /// For a multicast group, which has only its parent's handle. It takes over this rank's one of the `contexts`.
+  CommunicatorState(const CommunicatorState& parent, std::vector<int> job_ranks, int rank,
+                    const std::vector<int>& contexts);
   CommunicatorState(const CommunicatorState&) = delete;
   CommunicatorState& operator=(const CommunicatorState&) = delete;
   ~CommunicatorState();
@@ -45,8 +48,11 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   const Contexts& contexts() const { return contexts_; }
   int own_context() const { return own_context_; }
 
-  void count_background_calls(int change) { background_calls_.fetch_add(change, std::memory_order_release); }
-  bool has_background_calls() const { return background_calls_.load(std::memory_order_acquire) > 0; }
+  /// Non-blocking calls wait in line.
+  unsigned take_turn() { return turns_taken_++; }
+  bool is_turn(unsigned turn) const { return turns_ended_.load(std::memory_order_acquire) == turn; }
+  void end_turn() { turns_ended_.store(turns_ended_.load(std::memory_order_relaxed) + 1, std::memory_order_release); }
+  bool has_background_calls() const { return !is_turn(turns_taken_); }
 
   const SeenCommunicator* seen = nullptr;  ///< the Observer's
 
@@ -61,7 +67,8 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   std::string_view bypass_reason_;
   int own_context_ = 0;
   Contexts contexts_;
-  std::atomic<int> background_calls_ = 0;
+  unsigned turns_taken_ = 0;
+  std::atomic<unsigned> turns_ended_ = 0;
   RecentCalls recent_calls_;
   std::shared_ptr<Planner> planner_;
   std::vector<int> offered_contexts_;

@@ -38,6 +38,7 @@ class Job {
   /// Why the host MPI serves all calls; empty if it does not.
   std::string_view bypass_reason() const { return bypass_reason_; }
   bool shares_memory() const { return host_.shared_memory != nullptr; }
+  SharedMemory* shared_memory() const { return host_.shared_memory.get(); }
   /// Empty unless this rank has neighbours and cannot share memory with them.
   const std::string& why_no_shared_memory() const { return host_.why_no_shared_memory; }
   const WaitPolicy& wait_policy() const { return wait_policy_; }

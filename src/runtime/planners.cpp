@@ -15,8 +15,7 @@ Planners::Planners(MPI_Comm job, const Planner::Surroundings& surroundings) : su
 
 Planners::~Planners() { PMPI_Group_free(&job_group_); }
 
-std::shared_ptr<Planner> Planners::planner_for(MPI_Comm comm) {
-  std::vector<int> job_ranks = job_ranks_of(comm);
+std::shared_ptr<Planner> Planners::planner_for(std::vector<int> job_ranks) {
   if (std::ranges::count(job_ranks, MPI_UNDEFINED) > 0) return nullptr;
   const std::size_t hash = boost::hash_value(job_ranks);
 

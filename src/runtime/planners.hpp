@@ -18,8 +18,9 @@ class Planners {
   ~Planners();
 
   /// Null if a member is not in the job.
-  std::shared_ptr<Planner> planner_for(MPI_Comm comm);
-  /// MPI_UNDEFINED is among them if a member is not in the job.
+  std::shared_ptr<Planner> planner_for(MPI_Comm comm) { return planner_for(job_ranks_of(comm)); }
+  std::shared_ptr<Planner> planner_for(std::vector<int> job_ranks);
+  /// With MPI_UNDEFINED among them if a member is not in the job.
   std::vector<int> job_ranks_of(MPI_Comm comm) const;
 
  private:

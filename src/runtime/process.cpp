@@ -96,6 +96,7 @@ class Process {
 /// Not a smart pointer: a program that exits without MPI_Finalize must not run our collective clean-up.
 Process* process = nullptr;
 bool started = false;
+void (*before_end)() = nullptr;
 
 int forget_communicator(MPI_Comm comm, int /*key*/, void* /*value*/, void* /*extra*/) {
   if (process) process->forget(comm);
@@ -141,7 +142,13 @@ void start_process_or_exit() {
   }
 }
 
+void call_before_end(void (*function)()) {
+  before_end = function;
+  if (!process && !simulated) end_process_at_finalize();
+}
+
 void end_process() {
+  if (before_end) std::exchange(before_end, nullptr)();
   if (!process) return;
   const std::unique_ptr<Process> ending(std::exchange(process, nullptr));
   try {

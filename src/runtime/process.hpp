@@ -18,6 +18,9 @@ void start_process_or_exit();
 /// Collective over the world. MPI_Finalize does this by itself, except in a simulation.
 void end_process();
 
+/// Has `end_process` call this first, also where there is no job. There is room for one function, the API's.
+void call_before_end(void (*function)());
+
 /// Null before that, after MPI_Finalize, and if there is nothing for us to do.
 Job* running_job();
 

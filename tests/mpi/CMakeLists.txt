@@ -84,10 +84,6 @@ foreach(name handed_to_the_host ranks_differ scarce_resources killed_rank two_jo
 endforeach()
 scenario(linked linked ${MPI_CXX_COMPILER})
 
-add_executable(mpi_api programs/api.cpp)
-target_link_libraries(mpi_api PRIVATE topocoll)
-scenario(api api)
-
 foreach(interface MPIF_H MPI MPI_F08)
   string(TOLOWER fortran_${interface} name)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name})

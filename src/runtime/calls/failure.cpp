@@ -1,5 +1,6 @@
 #include "runtime/calls/failure.hpp"
 
+#include <array>
 #include <cstdio>
 #include <exception>
 #include <new>
@@ -21,6 +22,13 @@ int error_code_of_exception() noexcept {
   } catch (...) {
     return MPI_ERR_UNKNOWN;
   }
+}
+
+std::string describe_error(int code) {
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  PMPI_Error_string(code, text.data(), &length);
+  return text.data();
 }
 
 }  // namespace topocoll

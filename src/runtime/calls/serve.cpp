@@ -25,7 +25,8 @@ class Service {
   int run_blocking(HostCall host_call) {
     return attempt(host_call, [&]() -> std::optional<int> {
       if (!bind_arguments()) return std::nullopt;
-      if (job_.settings().check) [[unlikely]]
+      // A multicast group has no MPI communicator on which to compare.
+      if (job_.settings().check && arguments_.collective != Collective::multicast) [[unlikely]]
         check(cross_check(operation_->binding(), communicator_.handle()));
       return choose_plan() ? std::optional(execute()) : std::nullopt;
     });
@@ -41,7 +42,43 @@ class Service {
     });
   }
 
+  int run_kept(HostCall host_call, QueuedCall& kept) {
+    // In a simulation all calls must share one operation, which numbers their messages.
+    if (simulated || job_.settings().check) return run_blocking(host_call);
+    return attempt(host_call, [&]() -> std::optional<int> {
+      if (!resume(kept)) return std::nullopt;
+      const int result = execute();
+      kept.operation = std::move(operation_);
+      return result;
+    });
+  }
+
+  int start_kept(HostCall host_call, QueuedCall& kept) {
+    // There is no request, so what the host does to those of calls with varying counts is no concern.
+    if (ruling_.reason.empty()) ruling_.reason = reason_against_background(Collective::barrier);
+    return attempt(host_call, [&]() -> std::optional<int> {
+      if (!resume(kept)) return std::nullopt;
+      kept.operation = std::move(operation_);
+      kept.queue_on(communicator_);
+      job_.background().take_on(kept);
+      return MPI_SUCCESS;
+    });
+  }
+
  private:
+  /// Takes up the kept call, or binds and plans it the first time. False if it is the host's.
+  bool resume(QueuedCall& kept) {
+    if (!ruling_.reason.empty()) return false;
+    if (kept.operation) {
+      operation_ = std::move(kept.operation);
+      ruling_.plan = (plan_ = &kept.plan)->get();
+      return true;
+    }
+    if (!bind_arguments() || !choose_plan()) return false;
+    kept.plan = *plan_;
+    return true;
+  }
+
   /// `own_call` gives an error code, or nothing if the call is the host's. Error handlers run last and outside the
   /// `try`, since they may throw or free the communicator.
   template <class OwnCall>
@@ -123,6 +160,14 @@ int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall 
 
 int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request) {
   return Service(communicator, arguments, false).start_non_blocking(host_call, request);
+}
+
+int serve_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept) {
+  return Service(communicator, arguments, true).run_kept(host_call, kept);
+}
+
+int start_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept) {
+  return Service(communicator, arguments, false).start_kept(host_call, kept);
 }
 
 }  // namespace topocoll

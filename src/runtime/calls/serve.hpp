@@ -5,6 +5,7 @@
 namespace topocoll {
 
 class CommunicatorState;
+class QueuedCall;
 
 /// The same call, made on the host MPI. It refers to a function object, which must outlive it.
 class HostCall {
@@ -26,5 +27,10 @@ int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall 
 
 /// The same for a non-blocking collective.
 int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request);
+
+/// These two leave the bound call in `kept`, so that a repeat with the same arguments skips binding and planning.
+/// After the non-blocking one, either `kept` is the Background's errand, or the host has the call.
+int serve_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept);
+int start_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept);
 
 }  // namespace topocoll

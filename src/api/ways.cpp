@@ -1,0 +1,82 @@
+#include "topocoll/ways.hpp"
+
+#include <stdexcept>
+
+#include "api/task.hpp"
+#include "runtime/calls/serve.hpp"
+
+namespace topocoll {
+namespace detail {
+namespace {
+
+void transfer_now(const Description& call, Core& core) {
+  const Side& side = call.kind == Kind::send ? call.in : call.out;
+  Transfer only{call.kind == Kind::send, call.rank, static_cast<std::byte*>(const_cast<void*>(side.data)),
+                side.count * side.element_bytes};
+  if (only.bytes < Messages::largest && call.rank >= 0 && call.rank < core.size()) return core.transfer({&only, 1});
+  std::vector<Transfer> transfers;
+  append_transfers(call, core, transfers);
+  core.transfer(transfers);
+}
+
+}  // namespace
+
+void EndTask::operator()(Task* task) const noexcept { delete task; }
+
+OwnedTask Target::new_task() const {
+  core->require_open();
+  return OwnedTask(new Task(core));
+}
+
+OwnedTask Target::new_task(const Description& call) const {
+  OwnedTask task = new_task();
+  task->add(call);
+  return task;
+}
+
+void add_to(Task& task, const Description& call) { task.add(call); }
+
+/// Needs no Task, and so allocates nothing.
+void Blocking::operator()(const Description& call) const {
+  core->require_open();
+  if (is_transfer(call.kind)) return transfer_now(call, *core);
+  const Translation translation(call, *core, false);
+  const Arguments& arguments = translation.arguments();
+  const auto on_host = [&] {
+    if (!core->parent()) return HostFallback().call(translation, core->handle());
+    std::vector<Transfer> transfers = flat_multicast(arguments, *core);
+    core->transfer(transfers);
+    return static_cast<int>(MPI_SUCCESS);
+  };
+  CommunicatorState* const state = core->state();
+  require_success(arguments.collective, state ? serve(*state, arguments, HostCall(on_host)) : on_host());
+}
+
+void Blocking::drive(OwnedTask task) { task->run(); }
+
+Pending Starting::drive(OwnedTask task) {
+  task->start();
+  return Pending(std::move(task));
+}
+
+void Enqueueing::drive(OwnedTask task) const { task->enqueue(stream); }
+
+}  // namespace detail
+
+void Pending::wait() {
+  if (task_) task_->wait();
+}
+
+bool Pending::test() { return !task_ || task_->test(); }
+
+void Persistent::run() {
+  if (!task_) throw std::logic_error("run: this Persistent holds no call");
+  task_->run();
+}
+
+void Persistent::start() {
+  if (!task_) throw std::logic_error("start: this Persistent holds no call");
+  task_->start();
+}
+
+}  // namespace topocoll

@@ -1,0 +1,41 @@
+#include "runtime/calls/queued_call.hpp"
+
+#include "runtime/calls/failure.hpp"
+#include "runtime/job.hpp"
+
+namespace topocoll {
+
+void QueuedCall::queue_on(CommunicatorState& communicator) {
+  if (!communicator.has_begun_agreeing()) communicator.begin_agreeing();
+  communicator_ = &communicator;
+  turn_ = communicator.take_turn();
+  started_ = false;
+}
+
+Progress QueuedCall::advance() noexcept {
+  try {
+    if (const Progress progress = run_a_little(); progress != Progress::done) return progress;
+    error = operation->finish();
+  } catch (...) {
+    error = error_code_of_exception();
+    communicator_->job().operations().abandon(std::move(operation));
+  }
+  communicator_->end_turn();
+  return Progress::done;
+}
+
+Progress QueuedCall::run_a_little() {
+  if (!started_) {
+    if (!communicator_->is_turn(turn_) || !communicator_->has_agreed()) return Progress::none;
+    operation->start(*plan, *communicator_, true);
+    started_ = true;
+  }
+  // A program that tests only now and then should still get through a long message.
+  constexpr int most_polls = 64;
+  Progress progress = operation->poll();
+  const Progress first = progress;
+  for (int polls = 1; progress == Progress::some && polls < most_polls; ++polls) progress = operation->poll();
+  return progress == Progress::done ? progress : first;
+}
+
+}  // namespace topocoll
