@@ -42,7 +42,7 @@ void Background::submit(CommunicatorState& communicator, std::shared_ptr<const P
   check(PMPI_Grequest_start(fill_status, free_error, ignore_cancel, error.get(), request));
 
   const std::scoped_lock lock(mutex_);
-  Pending& pending = queues_[communicator.shared_from_this()].emplace_back();
+  Pending& pending = queue_of(communicator).emplace_back();
   pending.call.plan = std::move(plan);
   pending.call.operation = std::move(operation);
   pending.call.queue_on(communicator);
@@ -69,6 +69,12 @@ void Background::attach_unless_idle() {
   attached_ = true;
   has_used_hook_ = true;
   attach_to_host_progress(*this);
+}
+
+std::deque<Background::Pending>& Background::queue_of(CommunicatorState& communicator) {
+  if (!spare_queue_) return queues_[communicator.shared_from_this()];
+  spare_queue_.key() = communicator.shared_from_this();
+  return queues_.insert(std::exchange(spare_queue_, {})).position->second;
 }
 
 template <class Uses, class Free>
@@ -126,7 +132,10 @@ bool Background::advance_all() {
       PMPI_Grequest_complete(oldest.request);
       queue.pop_front();
     }
-    entry = queue.empty() ? queues_.erase(entry) : std::next(entry);
+    const auto served = entry++;
+    if (!queue.empty()) continue;
+    spare_queue_ = queues_.extract(served);
+    spare_queue_.key() = nullptr;
   }
   advancing_ = false;
   return moved;

@@ -45,6 +45,10 @@ class Background final : public ProgressClient {
     std::vector<std::shared_ptr<void>> kept_handles;
   };
 
+  /// Only the oldest call of each communicator moves.
+  using Queues = std::map<std::shared_ptr<CommunicatorState>, std::deque<Pending>>;
+
+  std::deque<Pending>& queue_of(CommunicatorState& communicator);
   template <class Uses, class Free>
   bool keep_while_used(Uses uses, Free free);
   bool is_idle() const { return queues_.empty() && errands_.empty(); }
@@ -54,7 +58,8 @@ class Background final : public ProgressClient {
 
   OperationPool& operations_;
   OptionalMutex<std::recursive_mutex> mutex_;
-  std::map<std::shared_ptr<CommunicatorState>, std::deque<Pending>> queues_;  // only the oldest call of each moves
+  Queues queues_;
+  Queues::node_type spare_queue_;  // saves a call three allocations
   std::vector<Errand*> errands_;
   std::atomic<bool> attached_ = false;
   bool has_used_hook_ = false;

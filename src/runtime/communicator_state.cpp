@@ -37,7 +37,7 @@ CommunicatorState::~CommunicatorState() {
 
 void CommunicatorState::impose(Choice choice) {
   planner_->impose(std::move(choice));
-  recent_calls_ = {};
+  recent_calls_ = RecentCalls(size_);
 }
 
 void CommunicatorState::agree_now() {

@@ -69,7 +69,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   Contexts contexts_;
   unsigned turns_taken_ = 0;
   std::atomic<unsigned> turns_ended_ = 0;
-  RecentCalls recent_calls_;
+  RecentCalls recent_calls_{size_};
   std::shared_ptr<Planner> planner_;
   std::vector<int> offered_contexts_;
   MPI_Request agreement_ = MPI_REQUEST_NULL;

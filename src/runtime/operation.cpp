@@ -28,8 +28,8 @@ void Operation::start(const Plan& plan, Planner& planner, const Executor::Settin
 
 void Operation::start_exchange_of_counts() {
   own_counts_.clear();
-  for (const CallBuffer* buffer : {&binding_.input, &binding_.output})
-    for (const Extent& extent : buffer->extents()) own_counts_.push_back(extent.size);
+  for (const std::span<const Extent> extents : {plan_->key.layout.input, plan_->key.layout.output})
+    for (const Extent& extent : extents) own_counts_.push_back(extent.size);
   gathered_counts_.resize(*plan_->counts);
   is_last_program_ = false;
   executor_.start(plan_->program, reinterpret_cast<const std::byte*>(own_counts_.data()),

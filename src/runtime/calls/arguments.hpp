@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <mpi.h>
 
 #include "algorithms/collective.hpp"
@@ -18,6 +20,10 @@ class Numbers {
   explicit operator bool() const { return values_ != nullptr; }
   MPI_Count operator[](int index) const {
     return wide_ ? static_cast<const MPI_Count*>(values_)[index] : static_cast<const int*>(values_)[index];
+  }
+  /// The first `count` numbers; nothing if there is no array.
+  std::string_view bytes(int count) const {
+    return {static_cast<const char*>(values_), values_ ? count * (wide_ ? sizeof(MPI_Count) : sizeof(int)) : 0};
   }
 
  private:

@@ -32,7 +32,7 @@ class Binder {
     bound_.input.clear();
     bound_.output.clear();
     bound_.reducer.assign(MPI_OP_NULL, nullptr, nullptr);
-    bound_.output_is_given = bound_.truncates = false;
+    bound_.output_is_given = bound_.truncates = bound_.reads_send_arrays = bound_.reads_receive_arrays = false;
     bound_.is_predefined = true;
 
     using enum Collective;
@@ -65,6 +65,11 @@ class Binder {
   bool is_root() const { return caller_.rank == arguments_.root; }
   static bool is_in_place(const BufferArgument& buffer) { return buffer.address == MPI_IN_PLACE; }
   const BufferArgument& source() const { return is_in_place(send_) ? receive_ : send_; }
+
+  const Varying& arrays_of(const BufferArgument& buffer) {
+    (&buffer == &send_ ? bound_.reads_send_arrays : bound_.reads_receive_arrays) = true;
+    return *buffer.varying;
+  }
 
   Elements elements(const void* address, MPI_Count count, MPI_Datatype handle) {
     const Datatype* const type = caller_.datatypes.find(handle);
@@ -150,7 +155,7 @@ class Binder {
   }
 
   void varying_scattered_reduction() {
-    const Numbers& counts = receive_.varying->counts;
+    const Numbers& counts = arrays_of(receive_).counts;
     require(static_cast<bool>(counts));
     std::vector<Elements>& blocks = bound_.input.blocks();
     for (int rank = 0; rank < caller_.ranks; ++rank)
@@ -198,7 +203,7 @@ class Binder {
 
   /// Lists a block for every rank, and gives this rank's.
   Elements& list_blocks(CallBuffer& buffer, const BufferArgument& argument) {
-    const Varying& varying = *argument.varying;
+    const Varying& varying = arrays_of(argument);
     const bool typed_by_rank = arguments_.collective == Collective::alltoallw;
     require(varying.counts && varying.displacements && (varying.types || !typed_by_rank) && !is_in_place(argument));
     const Datatype* const common = caller_.datatypes.find(typed_by_rank ? MPI_BYTE : argument.type);

@@ -20,6 +20,8 @@ struct Binding {
   bool output_is_given = false;
   bool is_predefined = false;  ///< its types and its operator all are
   bool truncates = false;      ///< this rank sends itself more than it has room for
+  bool reads_send_arrays = false;
+  bool reads_receive_arrays = false;
 
   /// Found from the addresses, so that it also covers programs that pass one buffer twice.
   std::optional<Overlay> overlay() const {

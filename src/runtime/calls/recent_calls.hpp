@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <string>
 
 #include "runtime/plan.hpp"
 
@@ -11,11 +12,14 @@ namespace topocoll {
 /// never change their meaning, this skips checking the arguments and finding the plan.
 class RecentCalls {
  public:
+  explicit RecentCalls(int ranks) : ranks_(ranks) {}
+
   /// Binds the call and gives its plan, or null. The pointer holds until the next `remember`.
   const std::shared_ptr<const Plan>* recall(const Arguments& arguments, Binding& binding) const {
     const Signature signature(arguments);
     const Entry* const entry = entries_[signature.hash()].get();
     if (!entry || !(entry->signature == signature)) return nullptr;
+    if (entry->has_arrays && !has_same_arrays(*entry, arguments)) return nullptr;
     const void* const input = signature.input_of(arguments);
     const void* const output = signature.output_of(arguments);
     if ((!input && entry->input.size > 0) || (!output && entry->output.size > 0)) return nullptr;
@@ -80,15 +84,28 @@ class RecentCalls {
     std::size_t size;
   };
 
-  struct Entry {
-    Signature signature;
-    Range input;
-    Range output;
-    const Datatype* type;
-    Kernel kernel;
-    std::shared_ptr<const Plan> plan;
+  /// A copy of one buffer's arrays, if they count on this rank.
+  struct Arrays {
+    bool are_read = false;
+    std::string counts;
+    std::string displacements;
   };
 
+  struct Entry {
+    Signature signature;
+    Range input{};
+    Range output{};
+    const Datatype* type = nullptr;
+    Kernel kernel = nullptr;
+    std::shared_ptr<const Plan> plan{};
+    bool has_arrays = false;
+    Arrays send_arrays{};
+    Arrays receive_arrays{};
+  };
+
+  bool has_same_arrays(const Entry& entry, const Arguments& arguments) const;
+
+  int ranks_;
   std::array<std::unique_ptr<Entry>, 1 << size_bits> entries_;
 };
 

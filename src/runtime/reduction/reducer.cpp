@@ -55,7 +55,7 @@ void Reducer::contiguous_batch(std::byte* target, const std::byte* left, const s
   // MPI's operators overwrite their right operand.
   const std::size_t bytes = count * type_->size;
   if (target == left) left = static_cast<std::byte*>(std::memcpy(left_.room_for(bytes), left, bytes));
-  if (target != right) std::memcpy(target, right, bytes);
+  if (target != right) copy_bytes(target, right, bytes);
   check(PMPI_Reduce_local(left, target, static_cast<int>(count), type_->handle, op_));
 }
 
