@@ -8,6 +8,9 @@ namespace {
 /// Messages that share a link arrive in a bunch, so this part of their overhead does not hide behind their bytes.
 constexpr double unhidden_overhead = 0.2;
 
+/// In a node the shortest message moves a pair of cache lines to its writer and then to its reader.
+constexpr double flag_traffic = 256;
+
 /// Where a link that is slower than the NICs is busy both ways, handshakes wait in its queue and leave it idle.
 void delay_handshakes(Cost& cost) {
   constexpr double idle_part = 0.2;
@@ -31,9 +34,10 @@ Cost ModelPricing::round(const Volley& volley) const {
   const double bytes = volley.bytes;
 
   Cost cost;
+  const double carried = in_node ? std::max(bytes, flag_traffic) : bytes;
   for (std::size_t level = 0; level < level_count; ++level)
     if (volley.shared[level] > 0)
-      cost.busy[level] = volley.shared[level] * bytes / model_.levels[level].shared_bandwidth;
+      cost.busy[level] = volley.shared[level] * carried / model_.levels[level].shared_bandwidth;
   cost.busy[Cost::group_pair] = volley.between_groups * bytes / model_.group_pair_bandwidth;
   if (!in_node && bytes > link.eager_limit && volley.sends > 0 && volley.arrivals > 0) delay_handshakes(cost);
   const double contention = std::ranges::max(cost.busy);

@@ -29,6 +29,7 @@ function(cases name)
 endfunction()
 
 cases(sweeps every_root few_elements sizes user_operators predefined_operators same_bits_everywhere
+  arrays_change_between_calls
   JOBS one_host:1 one_host:2 scattered:2 JOBS_IF_YIELDING one_host:7 ragged:4 ragged:7 scattered:6)
 cases(subcommunicators subcommunicators reused_handles every_constructor
   JOBS scattered:4 JOBS_IF_YIELDING one_host:7 ragged:7 scattered:7)

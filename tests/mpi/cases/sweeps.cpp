@@ -1,4 +1,7 @@
 // All collectives, with one thing varied at a time. --form=1 makes the calls non-blocking, and --form=2 large-count.
+#include <algorithm>
+#include <vector>
+
 #include "case.hpp"
 #include "trial.hpp"
 
@@ -109,7 +112,36 @@ void sample() {
              .receive_layout = 3});
 }
 
+/// Calls that differ in their arrays alone, which the program rewrites where they are. Each comes twice in a row.
+void arrays_change_between_calls() {
+  const int size = size_of();
+  const int rank = rank_in();
+  std::vector<int> counts(size);
+  std::vector<int> starts(size);
+  for (int call = 0; call < 16; ++call) {
+    const int gap = call / 2 % 2;
+    const int first_count = 1 + call / 4 % 2;
+    for (int peer = 0; peer < size; ++peer) {
+      counts[peer] = peer == 0 ? first_count : 1;
+      starts[peer] = 3 * peer + gap;
+    }
+    const std::vector<int> own(2, 100 * call + rank);
+    std::vector<int> expected(3L * size, -1);
+    std::vector<int> all = expected;
+    for (int peer = 0; peer < size; ++peer) std::fill_n(&expected[starts[peer]], counts[peer], 100 * call + peer);
+    MPI_Allgatherv(own.data(), counts[rank], MPI_INT, all.data(), counts.data(), starts.data(), MPI_INT,
+                   MPI_COMM_WORLD);
+    require(all == expected, "allgatherv follows its arrays");
+
+    std::vector<int> back(2, -1);
+    MPI_Scatterv(all.data(), rank == 1 % size ? counts.data() : nullptr, rank == 1 % size ? starts.data() : nullptr,
+                 MPI_INT, back.data(), counts[rank], MPI_INT, 1 % size, MPI_COMM_WORLD);
+    require(back == std::vector{own[0], counts[rank] == 2 ? own[0] : -1}, "scatterv follows its arrays");
+  }
+}
+
 const Registration sweep_cases{
+    {"arrays_change_between_calls", arrays_change_between_calls},
     {"every_root", every_root},
     {"few_elements", few_elements},
     {"sizes", sizes},
