@@ -63,7 +63,7 @@ Progress Inbox::receive(const Incoming& message, Cursor& cursor, Load load) {
     channel.offer = slot.offer;
     if (answer_offer(channel.mailbox->deal, channel.offer, message, memory_)) cursor.route = Cursor::Route::deal;
   } else {
-    if (header.size > largest_early_fetch) prefetch_slot(slot, header.size);
+    if (header.size > Slot::bytes_beside_flag) prefetch_slot(slot, header.size);
     progress = deliver_fragment(fragment_in(channel, slot, header), header.last, message, cursor);
   }
   consume(channel);

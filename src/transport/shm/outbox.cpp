@@ -10,18 +10,27 @@ namespace {
 
 constexpr std::size_t no_fragment = ~std::size_t{0};
 
-void prefetch_to_write(const std::byte* line) {
+std::span<const std::byte> used_part(const Slot& slot, std::size_t fragment_bytes) {
+  return {reinterpret_cast<const std::byte*>(&slot), sizeof(SlotHeader) + fragment_bytes};
+}
+
+void prefetch_to_write(std::span<const std::byte> lines) {
+  for (std::size_t line = 0; line < lines.size(); line += cache_line) {
 #if defined(__x86_64__)
-  asm volatile("prefetchw %0" : : "m"(*line));  // compilers emit it only when told which processor is meant
+    asm volatile("prefetchw %0" : : "m"(lines[line]));  // compilers emit it only when told which processor is meant
 #else
-  __builtin_prefetch(line, 1);
+    __builtin_prefetch(&lines[line], 1);
 #endif
+  }
 }
 
 /// The flag's line is written last and in one go, as a polling receiver takes it away whenever it can.
 void fill_slot(Slot& slot, const std::byte* data, std::size_t bytes) {
   constexpr std::size_t head = Slot::bytes_beside_flag;
-  if (bytes > head) std::memcpy(slot.bytes() + head, data + head, bytes - head);
+  if (bytes > head) {
+    prefetch_to_write(used_part(slot, bytes));  // recalls at once all that an early receiver has fetched
+    std::memcpy(slot.bytes() + head, data + head, bytes - head);
+  }
   if (bytes > 0) std::memcpy(slot.bytes(), data, std::min(bytes, head));
 }
 
@@ -47,8 +56,7 @@ Outbox::Outbox(const Segment& segment, int rank, PeerMemory& memory)
 }
 
 void Outbox::prepare_next_slots() {
-  for (const std::span<const std::byte> slot : next_slots_)
-    for (std::size_t line = 0; line < slot.size(); line += cache_line) prefetch_to_write(&slot[line]);
+  std::ranges::for_each(next_slots_, prefetch_to_write);
   next_slots_.clear();
   next_lines_ = 0;
 }
@@ -87,9 +95,8 @@ void Outbox::post(Channel& channel, SlotHeader header, std::size_t fragment, Fil
   slot.header.store(header, std::memory_order_release);
 
   if (!header.last || next_lines_ >= most_prepared_lines) return;
-  const std::size_t used = sizeof(SlotHeader) + header.size;
-  next_slots_.emplace_back(reinterpret_cast<const std::byte*>(&channel.ring.at(channel.posted)), used);
-  next_lines_ += 1 + used / cache_line;
+  next_slots_.push_back(used_part(channel.ring.at(channel.posted), header.size));
+  next_lines_ += 1 + next_slots_.back().size() / cache_line;
 }
 
 std::optional<std::size_t> Outbox::take_cell(std::size_t bytes, int readers) {
