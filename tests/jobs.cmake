@@ -4,9 +4,8 @@
 string(REGEX REPLACE "mpi(cxx|c\\+\\+|CC)([^/]*)$" "mpiexec\\2" launcher ${MPI_CXX_COMPILER})
 string(REGEX REPLACE "mpi(cxx|c\\+\\+|CC)([^/]*)$" "mpifort\\2" mpifort ${MPI_CXX_COMPILER})
 
-include(CheckCXXSymbolExists)
+set(host_is_open_mpi ${mpi_defines_OPEN_MPI})
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
-check_cxx_symbol_exists(OPEN_MPI mpi.h host_is_open_mpi)
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles("#include <mpi.h>
   #if !(OMPI_MAJOR_VERSION == 4 && OMPI_MINOR_VERSION == 1 && OMPI_RELEASE_VERSION <= 4) && MPICH_NUMVERSION / 100000 != 500

@@ -5,6 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/launcher.hpp"
+#include "cli/manual.hpp"
 #include "runtime/version.hpp"
 #include "topology/spelling.hpp"
 
@@ -37,9 +38,13 @@ std::string usage_mistake(const CLI::App& tool, const CLI::ParseError& error, co
 
 int run_tool(int argc, char** argv) {
   CLI::App tool("Topology-aware collectives for MPI programs.", "topocoll");
-  tool.set_version_flag("--version", [] { return fmt::format("topocoll {} for {}", version(), host_mpi_version()); });
-  tool.require_subcommand(1);
   const std::vector<Command> commands = all_commands();
+  tool.set_version_flag("--version", [] {
+    return fmt::format("topocoll {} for {}\nBack ends: {}", version(), host_mpi_version(), installed_back_ends());
+  });
+  tool.add_flag_callback(
+      "--man", [&] { throw CLI::CallForVersion(manual_page(commands), 0); }, "Print the man page");
+  tool.require_subcommand(1);
   for (const Command& command : commands) {
     CLI::App& parser = *tool.add_subcommand(command.name, command.summary)->prefix_command(command.rest != nullptr);
     for (const Option& option : command.options)

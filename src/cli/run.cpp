@@ -12,6 +12,7 @@
 #include "cli/launcher.hpp"
 #include "cli/run_program.hpp"
 #include "topology/input_error.hpp"
+#include "transport/installation.hpp"
 #include "transport/simulation.hpp"
 
 namespace topocoll::cli {
@@ -46,8 +47,7 @@ void export_settings(const RunOptions& options) {
 
 // We go last: a sanitizer must be first, and a profiler's calls to PMPI_X still reach us.
 void preload_interposer() {
-  const std::string interposer =
-      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib/libtopocoll_pmpi.so";
+  const std::string interposer = module_file("pmpi");
   if (!std::filesystem::exists(interposer))
     throw InputError(fmt::format("the interposer {} is missing from this installation", interposer));
   if (interposer.find_first_of(" :") != std::string::npos)

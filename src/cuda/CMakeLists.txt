@@ -6,7 +6,7 @@ function(topocoll_gpu_module name)
   target_link_libraries(topocoll_${name} PRIVATE ${arg_LIBRARIES})
   target_link_options(topocoll_${name} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                                                LINKER:--no-undefined)
-  install(TARGETS topocoll_${name} LIBRARY DESTINATION lib)
+  install(TARGETS topocoll_${name} LIBRARY DESTINATION lib COMPONENT gpu)
 endfunction()
 
 topocoll_gpu_module(cuda SOURCES driver.cpp kernels.cu LIBRARIES CUDA::cudart_static ${CMAKE_DL_LIBS})

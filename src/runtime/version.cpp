@@ -9,6 +9,7 @@
 
 #include "runtime/diagnostics.hpp"
 #include "transport/host_mpi.hpp"
+#include "transport/installation.hpp"
 #include "transport/simulation.hpp"
 
 namespace topocoll {
@@ -31,6 +32,14 @@ std::string host_mpi_version() {
   PMPI_Get_library_version(text.data(), &length);
   const std::string version = text.data();
   return version.substr(0, version.find_first_of(",\n"));
+}
+
+std::string installed_back_ends() {
+  if (simulated) return "MPI";
+  std::string names = "shared memory, MPI";
+  for (const auto& [name, module] : {std::pair{"CUDA", "cuda"}, {"NCCL", "nccl"}, {"NVSHMEM", "nvshmem"}})
+    if (std::filesystem::exists(module_file(module))) names += fmt::format(", {}", name);
+  return names;
 }
 
 void exit_unless_same_mpi(const void* caller) {

@@ -83,7 +83,6 @@ foreach(name handed_to_the_host ranks_differ scarce_resources killed_rank two_jo
     bad_settings checking_mode watchdog other_tool exported_names)
   scenario(${name} ${name})
 endforeach()
-scenario(linked linked ${MPI_CXX_COMPILER})
 
 foreach(interface MPIF_H MPI MPI_F08)
   string(TOLOWER fortran_${interface} name)

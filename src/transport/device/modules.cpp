@@ -1,20 +1,19 @@
 #include "transport/device/modules.hpp"
 
 #include <cstdlib>
-#include <filesystem>
 #include <stdexcept>
 
 #include <dlfcn.h>
 #include <fmt/core.h>
+
+#include "transport/installation.hpp"
 
 namespace topocoll::gpu {
 namespace {
 
 std::string module_path(std::string_view name) {
   if (const char* const named = std::getenv("TOPOCOLL_GPU_MODULE"); named && *named) return named;
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&driver), &library) == 0) return {};
-  return std::filesystem::path(library.dli_fname).replace_filename(fmt::format("libtopocoll_{}.so", name));
+  return module_file(name);
 }
 
 /// A module is never unloaded, since CUDA's threads and exit handlers outlive us.

@@ -1,0 +1,3 @@
+repo:
+  namespace: topocoll
+  api: v2.0

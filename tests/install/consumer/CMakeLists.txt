@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+
+if(TOPOCOLL_URL)
+  include(FetchContent)
+  FetchContent_Declare(topocoll GIT_REPOSITORY ${TOPOCOLL_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(topocoll)
+else()
+  find_package(topocoll 0.1 REQUIRED)
+endif()
+
+add_executable(plain_mpi sum.cpp)
+target_link_libraries(plain_mpi PRIVATE topocoll::pmpi)
+add_executable(with_api api_sum.cpp)
+target_link_libraries(with_api PRIVATE topocoll::topocoll)
