@@ -33,7 +33,7 @@ class Outbox {
     bool reaches_heap = true;
   };
 
-  static constexpr std::size_t most_prepared_lines = 48;
+  static constexpr std::size_t most_prepared_lines = 56;
 
   bool has_free_slot(Channel& channel);
   void reclaim(Channel& channel);

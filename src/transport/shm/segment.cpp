@@ -10,7 +10,7 @@ constexpr std::size_t pool_budget_of_host = std::size_t{1} << 30;
 constexpr std::size_t slot_budget_of_rank = std::size_t{1} << 20;
 constexpr std::size_t usual_slot = 512;
 /// An odd number of line pairs spreads the flags over the cache's sets.
-constexpr std::size_t largest_slot = 17 * line_pair;
+constexpr std::size_t largest_slot = 25 * line_pair;
 constexpr std::size_t largest_page = std::size_t{64} << 10;
 
 std::size_t cells_for(int ranks, std::size_t l2_bytes) {
