@@ -15,8 +15,14 @@ constexpr std::size_t largest_untimed_write = 2048;
 constexpr unsigned writes_per_timing = 3;
 constexpr unsigned writes_per_trial = 11 * writes_per_timing;
 constexpr unsigned questions_per_probe = 16;
+/// The reader pays for streaming too, as it then finds the data in memory and not in a cache.
+constexpr double streaming_handicap = 1.5;
 
 }  // namespace
+
+bool CellWriter::Record::streaming_is_faster() const {
+  return seconds_per_byte[1] * streaming_handicap < seconds_per_byte[0];
+}
 
 CellWriter::Record& CellWriter::record_for(std::size_t bytes) {
   static_assert(largest_untimed_write << std::tuple_size_v<decltype(records_)> == cell_bytes);

@@ -22,7 +22,7 @@ class CellWriter {
     unsigned writes = 0;
     unsigned questions = 0;
 
-    bool streaming_is_faster() const { return seconds_per_byte[1] < seconds_per_byte[0]; }
+    bool streaming_is_faster() const;
   };
 
   Record& record_for(std::size_t bytes);

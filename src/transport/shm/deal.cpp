@@ -10,7 +10,7 @@ namespace {
 template <class Move>
 bool move_share(Deal& deal, std::size_t message_bytes, std::size_t smallest_share, Move move) {
   if (deal.claimed.load(std::memory_order_relaxed) >= message_bytes) return false;
-  const std::size_t share = std::clamp(std::bit_floor(message_bytes / 8), smallest_share, std::size_t{1} << 20);
+  const std::size_t share = std::clamp(std::bit_floor(message_bytes / 4), smallest_share, std::size_t{1} << 20);
   const std::size_t offset = deal.claimed.fetch_add(share, std::memory_order_relaxed);
   if (offset >= message_bytes) return false;
   const std::size_t bytes = std::min(share, message_bytes - offset);

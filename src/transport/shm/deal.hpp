@@ -10,8 +10,6 @@ namespace topocoll::shm {
 /// Below these sizes the answer's round trip, or the system call, costs more than a second copy.
 constexpr std::size_t smallest_offer = std::size_t{4} << 10;
 constexpr std::size_t smallest_private_offer = std::size_t{256} << 10;
-/// The kernel copies slowly, and wins mainly by giving work to an idle end. In an exchange there is none.
-constexpr std::size_t smallest_two_way_private_offer = std::size_t{8} << 20;
 /// Up to this size a buffer is in its owner's own cache, from which a distant core reads slowly.
 constexpr std::size_t largest_cached_offer = std::size_t{256} << 10;
 

@@ -142,10 +142,10 @@ Progress Outbox::send_fragment(const Outgoing& message, Cursor& cursor, std::spa
 
 bool Outbox::make_offer(const Outgoing& message) {
   const Locator source = memory_.locate(message.data, message.size);
-  // The kernel's copy cannot reduce, and several readers would contend for the sender's page tables.
+  // The kernel's copy is slow, and wins by giving work to an idle end, which an exchange lacks. It cannot reduce, and
+  // several readers would contend for the sender's page tables.
   if (!source.is_shared() &&
-      (message.size < (message.two_way ? smallest_two_way_private_offer : smallest_private_offer) || message.kernel ||
-       message.peers.size() > 1))
+      (message.size < smallest_private_offer || message.two_way || message.kernel || message.peers.size() > 1))
     return false;
   if (message.two_way && (message.size <= largest_cached_offer || message.is_result) &&
       writer_.has_distant_readers(std::min(message.size, cell_bytes)))
