@@ -9,7 +9,7 @@ namespace topocoll::shm {
 
 /// Below these sizes the answer's round trip, or the system call, costs more than a second copy.
 constexpr std::size_t smallest_offer = std::size_t{4} << 10;
-constexpr std::size_t smallest_private_offer = std::size_t{256} << 10;
+constexpr std::size_t smallest_private_offer = std::size_t{512} << 10;
 /// Up to this size a buffer is in its owner's own cache, from which a distant core reads slowly.
 constexpr std::size_t largest_cached_offer = std::size_t{256} << 10;
 
