@@ -39,3 +39,10 @@ install_packages() {
   as_root apt-get -qq update
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
+
+# NVSHMEM is optional, and NVIDIA ships it as a Python package. The presets with tests look for it in build/nvshmem.
+install_nvshmem() {
+  [[ ! -d build/nvshmem && $(nvcc --version 2>/dev/null) =~ release\ ([0-9]+) ]] || return 0
+  python3 -m pip install --quiet --disable-pip-version-check --no-deps --target build/nvshmem \
+    "nvidia-nvshmem-cu${BASH_REMATCH[1]}==3.4.5" || echo "Going on without NVSHMEM"
+}

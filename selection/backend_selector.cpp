@@ -13,12 +13,6 @@ BackendSelector::BackendSelector(const Policy& policy, const DeviceSite& site)
     rule_out(Backend::layered, "needs several nodes and several ranks on one");
 }
 
-Backends BackendSelector::wanted() const {
-  Backends wanted = policy_.backends.value_or(Backends::automatic());
-  for (const Rule& rule : policy_.rules) wanted.add(rule.backends.value_or(Backends{}));
-  return wanted;
-}
-
 void BackendSelector::rule_out(Backend backend, std::string reason) {
   ruled_out_[static_cast<std::size_t>(backend)] = std::move(reason);
   choices_.clear();

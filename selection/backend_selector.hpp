@@ -32,11 +32,10 @@ class BackendSelector {
   BackendSelector(const Policy& policy, const DeviceSite& site);
 
   const DevicePricing& pricing() const { return pricing_; }
-  /// Those that the policy could give to some call.
-  Backends wanted() const;
 
   /// `reason` follows "it", as in "cannot be loaded".
   void rule_out(Backend backend, std::string reason);
+  bool is_ruled_out(Backend backend) const { return !ruled_out_[static_cast<std::size_t>(backend)].empty(); }
   /// Why the back end cannot serve the call; empty if it can.
   std::string_view objection(Backend backend, const Call& call, Fitness fitness) const;
   /// The cheapest of those that are asked for and can serve it, or else of the usual ones. It holds until the next

@@ -18,11 +18,11 @@ std::size_t number_in(std::initializer_list<const char*> variables) {
   return 0;
 }
 
-bool is_first_on_its_node() {
-  return number_in({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) == 0;
-}
-
 }  // namespace
+
+std::size_t rank_on_its_node() {
+  return number_in({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"});
+}
 
 bool is_one_of_several_ranks() {
   return number_in({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", "SMPI_GLOBAL_SIZE"}) > 1;
@@ -35,7 +35,7 @@ bool is_first_rank() { return number_in({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PA
 int fail_before_mpi(std::string_view message) {
   constexpr unsigned seconds_to_end_a_job = 3;
   if (!is_first_rank()) sleep(seconds_to_end_a_job);
-  if (is_first_rank() || is_first_on_its_node())
+  if (is_first_rank() || rank_on_its_node() == 0)
     fmt::print(stderr, "topocoll: {}\n", message);
   else
     sleep(1);

@@ -10,6 +10,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/launcher.hpp"
+#include "cli/nic_binding.hpp"
 #include "cli/run_program.hpp"
 #include "topology/input_error.hpp"
 #include "transport/installation.hpp"
@@ -19,9 +20,9 @@ namespace topocoll::cli {
 namespace {
 
 struct RunOptions {
-  std::string config, topology, pretend_hosts, report, record, algorithm, gpu_memory, watchdog;
+  std::string config, topology, pretend_hosts, report, record, algorithm, gpu_memory, gpu_backend, watchdog;
   std::vector<std::string> command;
-  bool reproducible = false, check = false, disable = false;
+  bool reproducible = false, check = false, disable = false, nearest_nic = false;
 };
 
 void export_settings(const RunOptions& options) {
@@ -39,6 +40,7 @@ void export_settings(const RunOptions& options) {
   set_path("TOPOCOLL_RECORD", options.record);
   set("TOPOCOLL_ALGORITHM", options.algorithm);
   set("TOPOCOLL_GPU_MEMORY", options.gpu_memory);
+  set("TOPOCOLL_GPU_BACKEND", options.gpu_backend);
   set("TOPOCOLL_WATCHDOG", options.watchdog);
   if (options.reproducible) set("TOPOCOLL_REPRODUCIBLE", "1");
   if (options.check) set("TOPOCOLL_CHECK", "1");
@@ -68,6 +70,7 @@ void preload_interposer() {
   const std::string program = find_program(command[0]);
   require_our_mpi(program);
   export_settings(options);
+  if (options.nearest_nic) bind_to_nearest_nic();
   preload_interposer();
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -105,6 +108,9 @@ Command run_command() {
                "Give sums the same bits on every placement (TOPOCOLL_REPRODUCIBLE)"},
               {"--gpu-memory", &options->gpu_memory,
                "Whether buffers may be on a GPU: yes, no or auto (TOPOCOLL_GPU_MEMORY)"},
+              {"--gpu-backend", &options->gpu_backend,
+               "Serve calls on GPU memory, with auto or a list of back ends (TOPOCOLL_GPU_BACKEND)"},
+              {"--nearest-nic", &options->nearest_nic, "Have an MPI on UCX use the NIC nearest to each rank's GPU"},
               {"--check", &options->check, "Name the ranks whose calls disagree (TOPOCOLL_CHECK)"},
               {"--watchdog", &options->watchdog,
                "After this many seconds in a call, say who waits for whom (TOPOCOLL_WATCHDOG)"},

@@ -37,6 +37,8 @@ class RealMemory final : public SymmetricMemory {
   RealMemory(const Invitation& invitation, int rank, int ranks, std::size_t bytes) : use_(invitation, rank, ranks) {
     if (nvshmem_my_pe() != rank || nvshmem_n_pes() != ranks)
       throw std::runtime_error("the program has started NVSHMEM on other ranks than those of MPI_COMM_WORLD");
+    if (nvshmemx_init_status() == NVSHMEM_STATUS_LIMITED_MPG)  // where its waits would end the process
+      throw std::runtime_error("several ranks on one GPU need MPS, with at most 100% of the threads together");
     data_ = static_cast<std::byte*>(nvshmem_calloc(bytes, 1));
     if (!data_) throw std::bad_alloc();
   }

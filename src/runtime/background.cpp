@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/calls/failure.hpp"
 #include "transport/host_mpi.hpp"
 
 namespace topocoll {
@@ -22,6 +23,15 @@ int free_error(void* error) {
 
 int ignore_cancel(void* /*error*/, int /*complete*/) { return MPI_SUCCESS; }
 
+int run_epilogue(const std::function<void()>& epilogue) {
+  try {
+    epilogue();
+    return MPI_SUCCESS;
+  } catch (...) {
+    return error_code_of_exception();
+  }
+}
+
 }  // namespace
 
 std::string_view reason_against_background(Collective collective) {
@@ -36,7 +46,7 @@ Background::~Background() {
 }
 
 void Background::submit(CommunicatorState& communicator, std::shared_ptr<const Plan> plan,
-                        std::unique_ptr<Operation> operation, MPI_Request* request) {
+                        std::unique_ptr<Operation> operation, MPI_Request* request, std::function<void()> epilogue) {
   if (!communicator.has_begun_agreeing()) communicator.begin_agreeing();
   auto error = std::make_unique<int>(MPI_SUCCESS);
   check(PMPI_Grequest_start(fill_status, free_error, ignore_cancel, error.get(), request));
@@ -46,6 +56,7 @@ void Background::submit(CommunicatorState& communicator, std::shared_ptr<const P
   pending.call.plan = std::move(plan);
   pending.call.operation = std::move(operation);
   pending.call.queue_on(communicator);
+  pending.epilogue = std::move(epilogue);
   pending.request = *request;
   pending.error = error.release();
   if (!advancing_) advance_all();
@@ -126,7 +137,8 @@ bool Background::advance_all() {
       const Progress progress = oldest.call.advance();
       moved |= progress != Progress::none;
       if (progress != Progress::done) break;
-      *oldest.error = oldest.call.error;
+      *oldest.error =
+          oldest.call.error == MPI_SUCCESS && oldest.epilogue ? run_epilogue(oldest.epilogue) : oldest.call.error;
       if (oldest.call.operation) operations_.give_back(std::move(oldest.call.operation));
       oldest.kept_handles.clear();
       PMPI_Grequest_complete(oldest.request);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -22,9 +23,9 @@ class Background final : public ProgressClient {
   Background& operator=(const Background&) = delete;
   ~Background();
 
-  /// Takes a bound operation. Throws MpiError.
+  /// Takes a bound operation. An `epilogue` runs before the request completes. Throws MpiError.
   void submit(CommunicatorState& communicator, std::shared_ptr<const Plan> plan, std::unique_ptr<Operation> operation,
-              MPI_Request* request);
+              MPI_Request* request, std::function<void()> epilogue);
 
   /// Advances the errand until it is done. Only for a host MPI with a progress hook.
   void take_on(Errand& errand);
@@ -43,6 +44,7 @@ class Background final : public ProgressClient {
     MPI_Request request = MPI_REQUEST_NULL;
     int* error = nullptr;  // belongs to the request
     std::vector<std::shared_ptr<void>> kept_handles;
+    std::function<void()> epilogue;
   };
 
   /// Only the oldest call of each communicator moves.

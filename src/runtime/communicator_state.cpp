@@ -18,6 +18,8 @@ CommunicatorState::CommunicatorState(Job& job, MPI_Comm handle, std::string_view
     bypass_reason_ = "an intercommunicator";
   else if (!(planner_ = job.planners().planner_for(handle)))
     bypass_reason_ = "the communicator reaches outside MPI_COMM_WORLD";
+  else
+    may_get_device_memory_ = job.may_hold_gpu_memory();
 }
 
 CommunicatorState::CommunicatorState(const CommunicatorState& parent, std::vector<int> job_ranks, int rank,

@@ -8,6 +8,7 @@
 
 namespace topocoll {
 
+class DeviceState;
 class Job;
 class Planner;
 struct SeenCommunicator;
@@ -30,6 +31,8 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   int size() const { return size_; }
   /// Why the host MPI serves all its calls; empty if it does not. The same on all ranks.
   std::string_view bypass_reason() const { return bypass_reason_; }
+  /// Whether its calls without a stream must be searched for device memory.
+  bool may_get_device_memory() const { return may_get_device_memory_; }
   Planner& planner() const { return *planner_; }
   RecentCalls& recent_calls() { return recent_calls_; }
 
@@ -55,6 +58,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   bool has_background_calls() const { return !is_turn(turns_taken_); }
 
   const SeenCommunicator* seen = nullptr;  ///< the Observer's
+  std::shared_ptr<DeviceState> device;     ///< see DeviceState::of
 
  private:
   void offer_context();
@@ -65,6 +69,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   int rank_;
   int size_;
   std::string_view bypass_reason_;
+  bool may_get_device_memory_ = false;
   int own_context_ = 0;
   Contexts contexts_;
   unsigned turns_taken_ = 0;

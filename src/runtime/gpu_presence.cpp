@@ -1,7 +1,6 @@
 #include "runtime/gpu_presence.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include <dlfcn.h>
@@ -13,12 +12,14 @@ namespace {
 
 bool is_accessible(const char* device) { return access(device, R_OK | W_OK) == 0; }
 
-int is_gpu_runtime(dl_phdr_info* library, std::size_t /*size*/, void* /*unused*/) {
-  constexpr auto runtimes = std::to_array<std::string_view>(
-      {"libcuda.so", "libcudart.so", "libamdhip64.so", "libhsa-runtime64.so", "libze_loader.so"});
-  const std::string_view path = library->dlpi_name;
-  const std::string_view file = path.substr(path.rfind('/') + 1);
-  return std::ranges::any_of(runtimes, [&](std::string_view runtime) { return file.starts_with(runtime); });
+bool has_loaded(std::initializer_list<std::string_view> runtimes) {
+  const auto is_among = [](dl_phdr_info* library, std::size_t /*size*/, void* names) -> int {
+    const std::string_view path = library->dlpi_name;
+    const std::string_view file = path.substr(path.rfind('/') + 1);
+    return std::ranges::any_of(*static_cast<decltype(runtimes)*>(names),
+                               [&](std::string_view name) { return file.starts_with(name); });
+  };
+  return dl_iterate_phdr(is_among, &runtimes) != 0;
 }
 
 /// Intel's GPUs have no device of their own name, and every desktop has a render node.
@@ -30,10 +31,17 @@ bool has_level_zero() {
 
 }  // namespace
 
+bool has_loaded_foreign_gpu_runtime() {
+  return has_loaded({"libamdhip64.so", "libhsa-runtime64.so", "libze_loader.so"});
+}
+
+bool may_hold_foreign_gpu_memory() {
+  return is_accessible("/dev/kfd") || has_loaded_foreign_gpu_runtime() || has_level_zero();
+}
+
 bool may_hold_gpu_memory() {
-  constexpr std::array drivers{"/dev/nvidiactl", "/dev/kfd", "/dev/dxg"};
-  return std::ranges::any_of(drivers, is_accessible) || dl_iterate_phdr(is_gpu_runtime, nullptr) != 0 ||
-         has_level_zero();
+  return is_accessible("/dev/nvidiactl") || is_accessible("/dev/dxg") || has_loaded({"libcuda.so", "libcudart.so"}) ||
+         may_hold_foreign_gpu_memory();
 }
 
 }  // namespace topocoll

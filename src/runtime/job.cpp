@@ -9,6 +9,7 @@
 #include "runtime/diagnostics.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/gpu_presence.hpp"
+#include "transport/device/modules.hpp"
 #include "transport/exchange.hpp"
 
 namespace topocoll {
@@ -20,17 +21,20 @@ bool is_thread_multiple() {
   return level == MPI_THREAD_MULTIPLE;
 }
 
-int largest_tag() {
-  int* tag = nullptr;
-  int found = 0;
-  PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag, &found);
-  return *tag;
+bool any_rank_may_hold_gpu_memory(const Settings& settings, MPI_Comm comm) {
+  if (settings.disable || settings.gpu_memory) return settings.gpu_memory.value_or(false);
+  return !simulated && !on_all_ranks(!may_hold_gpu_memory(), comm);
 }
 
-std::string_view reason_to_bypass(const Settings& settings, MPI_Comm comm) {
+std::string_view reason_to_bypass(const Settings& settings, bool may_hold_gpu_memory, MPI_Comm comm) {
   if (settings.disable) return "topocoll is disabled";
-  if (settings.gpu_memory ? *settings.gpu_memory : !simulated && !on_all_ranks(!may_hold_gpu_memory(), comm))
-    return "the job may hold GPU memory; set TOPOCOLL_GPU_MEMORY=no if it passes none to MPI";
+  if (!may_hold_gpu_memory) return {};
+  if (!settings.policy.backends)
+    return "the job may hold GPU memory; set TOPOCOLL_GPU_MEMORY=no if it passes none to MPI, or see "
+           "TOPOCOLL_GPU_BACKEND";
+  const bool has_foreign_gpu = settings.gpu_memory ? has_loaded_foreign_gpu_runtime() : may_hold_foreign_gpu_memory();
+  if (!on_all_ranks(!has_foreign_gpu && gpu::driver_module().loaded, comm))
+    return "the job may hold GPU memory that is not CUDA's, or topocoll's CUDA module cannot be loaded";
   return {};
 }
 
@@ -69,7 +73,8 @@ Job::Job(MPI_Comm world, Settings settings)
       threaded_(is_thread_multiple()),
       comm_(PrivateComm::duplicate(world)),
       self_(PrivateComm::duplicate(MPI_COMM_SELF)),
-      bypass_reason_(reason_to_bypass(settings_, comm_)),
+      may_hold_gpu_memory_(any_rank_may_hold_gpu_memory(settings_, comm_)),
+      bypass_reason_(reason_to_bypass(settings_, may_hold_gpu_memory_, comm_)),
       host_(settings_.disable ? Host{} : meet_neighbours()),
       wait_policy_{comm_, host_.crowded, settings_.watchdog_seconds},
       datatypes_(self_),

@@ -37,6 +37,7 @@ class Job {
   bool is_threaded() const { return threaded_; }
   /// Why the host MPI serves all calls; empty if it does not.
   std::string_view bypass_reason() const { return bypass_reason_; }
+  bool may_hold_gpu_memory() const { return may_hold_gpu_memory_; }
   bool shares_memory() const { return host_.shared_memory != nullptr; }
   SharedMemory* shared_memory() const { return host_.shared_memory.get(); }
   /// Empty unless this rank has neighbours and cannot share memory with them.
@@ -66,6 +67,7 @@ class Job {
   bool threaded_;
   PrivateComm comm_;
   PrivateComm self_;
+  bool may_hold_gpu_memory_;
   std::string_view bypass_reason_;
   Host host_;
   WaitPolicy wait_policy_;

@@ -66,8 +66,9 @@ class Process {
   }
 
   void forget(MPI_Comm comm) {
+    std::shared_ptr<DeviceState> device;  // its end may wait for other ranks, and so comes after the lock's
     const std::scoped_lock lock(mutex_);
-    states_.erase(comm);
+    if (const auto state = states_.extract(comm)) device = std::move(state.mapped()->device);
     latest_handle_ = MPI_COMM_NULL;
     latest_ = nullptr;
   }

@@ -39,6 +39,13 @@ std::string processor_name() {
   return name.data();
 }
 
+int largest_tag() {
+  int* tag = nullptr;
+  int found = 0;
+  PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &tag, &found);
+  return *tag;
+}
+
 int rank_in(MPI_Comm comm) {
   int rank = 0;
   PMPI_Comm_rank(comm, &rank);

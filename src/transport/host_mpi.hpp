@@ -53,6 +53,7 @@ inline void check(int code) {
 }
 
 std::string processor_name();
+int largest_tag();
 int rank_in(MPI_Comm comm);
 int size_of(MPI_Comm comm);
 

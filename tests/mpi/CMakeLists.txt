@@ -1,7 +1,10 @@
 file(GLOB case_sources CONFIGURE_DEPENDS cases/*.cpp)
-add_executable(mpi_cases ${case_sources})
-target_link_libraries(mpi_cases PRIVATE MPI::MPI_CXX)
-target_compile_options(mpi_cases PRIVATE -O2) # quicker to compile than -O3
+add_library(common_cases OBJECT ${case_sources})
+target_link_libraries(common_cases PUBLIC MPI::MPI_CXX)
+target_include_directories(common_cases INTERFACE cases)
+target_compile_options(common_cases PRIVATE -O2) # quicker to compile than -O3
+add_executable(mpi_cases)
+target_link_libraries(mpi_cases PRIVATE common_cases)
 
 foreach(library counting_tool hostile_node)
   add_library(${library} MODULE programs/${library}.cpp)

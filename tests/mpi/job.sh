@@ -32,6 +32,13 @@ launch() {
   env "${settings[@]}" "$MPIEXEC" -n "$ranks" "${@:2}" </dev/null
 }
 
+# A value of TOPOCOLL_ALGORITHM on each line: the k-th algorithm of every collective.
+algorithms_by_round() {
+  topocoll algorithms --json | jq --raw-output '
+    [.[] | select(.name != "native") | {name, collective: .collectives[]} | select(.collective != "multicast")]
+    | group_by(.collective) | transpose[] | map(values | "\(.collective)=\(.name)") | join(",")'
+}
+
 # expect_report WHAT FILTER: the jq filter gives true for the last report's list of calls.
 expect_report() {
   jq --exit-status ".calls | $2" report.json >/dev/null && return

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "helpers.hpp"
+#include "topology/nearest_nic.hpp"
 #include "topology/seating.hpp"
 #include "topology/views/view.hpp"
 
@@ -71,6 +72,23 @@ TEST_CASE("GPUs count once each, by PCI address, and know their links and neighb
   REQUIRE(graph.links().size() == 1);
   CHECK(describe(graph.links()[0]) == "NVLink 50 GB/s");
   CHECK(graph.gpu_islands() == std::vector<std::vector<Graph::Id>>{{gpus[0], gpus[1]}});
+}
+
+TEST_CASE("GPUs share out the RDMA adapters that are nearest to them") {
+  Network network = parse("host,group,switch\na,0,0");
+  Graph& graph = network.graph();
+  const Graph::Id near = graph.add({Kind::pcie_bridge, network.hosts().front(), "near", {}});
+  const Graph::Id far = graph.add({Kind::pcie_bridge, network.hosts().front(), "far", {}});
+  graph.add({Kind::gpu, near, "cuda0", "0000:0a:00.0, a model"});
+  graph.add({Kind::gpu, near, "0000:0b:00.0", {}});
+  graph.add({Kind::gpu, far, "cuda2", "0000:80:00.0"});
+  graph.add({Kind::nic, far, "eth0", {}});
+  CHECK(!nearest_nic(graph, "0000:80:00.0"));
+  for (const char* name : {"mlx5_0", "mlx5_1"}) graph.add({Kind::nic, near, name, {}});
+  CHECK(nearest_nic(graph, "0000:0A:00.0") == "mlx5_0");
+  CHECK(nearest_nic(graph, "0000:0B:00.0") == "mlx5_1");
+  CHECK(nearest_nic(graph, "0000:80:00.0") == "mlx5_1");
+  CHECK(!nearest_nic(graph, "0000:81:00.0"));
 }
 
 TEST_CASE("GPUs on different GPU switches are one island, which the picture draws as a hub") {

@@ -50,6 +50,7 @@ class CallBuffer {
 
   /// After `clear`: add to the blocks, and then call `lay_out` or `stage`.
   std::vector<Elements>& blocks() { return blocks_; }
+  const std::vector<Elements>& blocks() const { return blocks_; }
   /// Gives each block an extent.
   void lay_out();
   /// Puts the blocks back to back in a copy.

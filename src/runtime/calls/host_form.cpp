@@ -84,6 +84,8 @@ int HostForm::call(const Arguments& arguments, MPI_Comm comm, MPI_Request* reque
       return make(TOPOCOLL_BOTH_FORMS(Alltoallv, Ialltoallv), in, in_counts, in_places, send.type, out, out_counts,
                   out_places, receive.type);
     case alltoallw:
+      return make(TOPOCOLL_BOTH_FORMS(Alltoallw, Ialltoallw), in, in_counts, in_places,
+                  send.varying ? send.varying->types : nullptr, out, out_counts, out_places, receive.varying->types);
     case multicast: break;
   }
   PMPI_Comm_call_errhandler(comm, MPI_ERR_ARG);

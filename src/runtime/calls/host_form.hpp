@@ -10,7 +10,7 @@ namespace topocoll {
 /// varying counts, and so must outlive a non-blocking call.
 class HostForm {
  public:
-  /// For all but alltoallw and multicast. The call is non-blocking if there is a `request`. Gives an MPI error code,
+  /// For all but multicast. The call is non-blocking if there is a `request`. Gives an MPI error code,
   /// which has been through the error handler.
   int call(const Arguments& arguments, MPI_Comm comm, MPI_Request* request = nullptr);
 

@@ -4,6 +4,7 @@
 
 #include "runtime/calls/cross_check.hpp"
 #include "runtime/calls/failure.hpp"
+#include "runtime/device/any_memory.hpp"
 #include "runtime/diagnostics.hpp"
 #include "runtime/job.hpp"
 
@@ -32,12 +33,29 @@ class Service {
     });
   }
 
-  int start_non_blocking(HostCall host_call, MPI_Request* request) {
+  Request run_unobserved() {
+    try {
+      const bool is_ours = bind_arguments() && choose_plan();
+      if (is_ours) check(execute());
+      if (operation_) job_.operations().give_back(std::move(operation_));
+      return is_ours ? Request{ruling_.plan->choice.algorithm, ruling_.plan->choice.parameters} : Request{};
+    } catch (...) {
+      if (operation_) job_.operations().abandon(std::move(operation_));
+      throw;
+    }
+  }
+
+  int start_non_blocking(HostCall host_call, MPI_Request* request, std::function<void()> write_back) {
+    DeviceRuling on_copies{Backend::staged};
     if (ruling_.reason.empty()) ruling_.reason = reason_against_background(arguments_.collective);
     if (!request) ruling_.reason = invalid_argument;
     return attempt(host_call, [&]() -> std::optional<int> {
       if (!bind_arguments() || !choose_plan()) return std::nullopt;
-      job_.background().submit(communicator_, *plan_, std::move(operation_), request);
+      if (write_back) [[unlikely]] {
+        on_copies.algorithm = {ruling_.plan->choice.algorithm, ruling_.plan->choice.parameters};
+        ruling_.device = &on_copies;
+      }
+      job_.background().submit(communicator_, *plan_, std::move(operation_), request, std::move(write_back));
       return MPI_SUCCESS;
     });
   }
@@ -155,11 +173,28 @@ class Service {
 }  // namespace
 
 int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call) {
-  return Service(communicator, arguments, true).run_blocking(host_call);
+  if (communicator.may_get_device_memory()) [[unlikely]]
+    return serve_any_memory(communicator, arguments, host_call);
+  return serve_on_host(communicator, arguments, host_call);
 }
 
 int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request) {
-  return Service(communicator, arguments, false).start_non_blocking(host_call, request);
+  if (communicator.may_get_device_memory()) [[unlikely]]
+    return serve_any_memory(communicator, arguments, host_call, request);
+  return serve_on_host(communicator, arguments, host_call, request, {});
+}
+
+int serve_on_host(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call) {
+  return Service(communicator, arguments, true).run_blocking(host_call);
+}
+
+int serve_on_host(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request,
+                  std::function<void()> write_back) {
+  return Service(communicator, arguments, false).start_non_blocking(host_call, request, std::move(write_back));
+}
+
+Request run_unobserved(CommunicatorState& communicator, const Arguments& arguments) {
+  return Service(communicator, arguments, true).run_unobserved();
 }
 
 int serve_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept) {

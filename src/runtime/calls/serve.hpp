@@ -1,11 +1,14 @@
 #pragma once
 
+#include <functional>
+
 #include "runtime/calls/arguments.hpp"
 
 namespace topocoll {
 
 class CommunicatorState;
 class QueuedCall;
+struct Request;
 
 /// The same call, made on the host MPI. It refers to a function object, which must outlive it.
 class HostCall {
@@ -27,6 +30,16 @@ int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall 
 
 /// The same for a non-blocking collective.
 int serve(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request);
+
+/// The two above, for buffers that are known to be in host memory. A `write_back` says that they are copies of device
+/// memory. It runs before the request completes, unless the call goes to the host MPI.
+int serve_on_host(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call);
+int serve_on_host(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, MPI_Request* request,
+                  std::function<void()> write_back);
+
+/// A blocking call of the runtime's own, on host memory. It gives the algorithm that ran, or `native` if the call is
+/// yet to be made on the host MPI. Throws MpiError.
+Request run_unobserved(CommunicatorState& communicator, const Arguments& arguments);
 
 /// These two leave the bound call in `kept`, so that a repeat with the same arguments skips binding and planning.
 /// After the non-blocking one, either `kept` is the Background's errand, or the host has the call.

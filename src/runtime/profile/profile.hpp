@@ -19,10 +19,11 @@ struct CallKind {
   std::string parameters{};
   std::string chosen_by{};  ///< "model", "forced" or a rule's place; empty if the call never reached the selector
   std::string note{};
+  std::string backend{};  ///< empty for a call on host memory
 
   static auto fields(auto& self) {
     return std::tie(self.collective, self.blocking, self.size_class, self.algorithm, self.parameters, self.chosen_by,
-                    self.note);
+                    self.note, self.backend);
   }
   bool operator<(const CallKind& other) const { return fields(*this) < fields(other); }
 };

@@ -28,6 +28,7 @@ Json describe_call(const CommunicatorClass& communicator, const CallKind& kind, 
   call["collective"] = fmt::format("{}{}", kind.blocking ? "" : "i", name_of(kind.collective));
   call["algorithm"] = kind.algorithm;
   call["parameters"] = kind.parameters;
+  if (!kind.backend.empty()) call["backend"] = kind.backend;
   call["communicator"] = communicator.name;
   call["ranks"] = communicator.ranks;
   call["min_bytes"] = size_limit / 2;
@@ -42,7 +43,7 @@ Json describe_call(const CommunicatorClass& communicator, const CallKind& kind, 
     call["rival"] = forecast.rival;
     call["rival_predicted_seconds"] = rounded(forecast.rival_seconds);
   }
-  for (std::size_t level = 0; level < LinkBytes::names.size() && !is_native; ++level)
+  for (std::size_t level = 0; level < LinkBytes::names.size() && !is_native && kind.backend.empty(); ++level)
     call["bytes_sent"][std::string(LinkBytes::names[level])] = row.sent.bytes[level];
   return call;
 }

@@ -11,6 +11,14 @@ namespace topocoll {
 
 class CommunicatorState;
 
+/// What became of a call on device memory.
+struct DeviceRuling {
+  Backend backend{};
+  Request algorithm{};  ///< of ours, if one ran
+  std::string_view note{};
+  const Rule* rule = nullptr;
+};
+
 /// What became of one call.
 struct Ruling {
   Collective collective;
@@ -18,6 +26,7 @@ struct Ruling {
   const Plan* plan = nullptr;               ///< null if the call never reached the selector
   std::string_view reason{};                ///< why it did not; the text outlives the job
   std::unique_ptr<Program> second_stage{};  ///< that followed an exchange of counts in a blocking call
+  const DeviceRuling* device = nullptr;
 };
 
 /// All of the program's communicators that have these members and this name. It outlives them.

@@ -41,7 +41,9 @@ Forecast forecast_for(const Tally::Example& example, const Placement& placement,
 
 void Statistics::add(const SeenCall& call) {
   const Plan* const plan = call.ruling.plan;
-  int kind = plan ? plan->reported.kinds[call.ruling.blocking ? 0 : 1] : kind_of_unplanned(call);
+  int kind = call.ruling.device ? kind_on_device(call)
+             : plan             ? plan->reported.kinds[call.ruling.blocking ? 0 : 1]
+                                : kind_of_unplanned(call);
   if (kind < 0) [[unlikely]]
     kind = kind_of_planned(call);
 
@@ -71,6 +73,22 @@ int Statistics::kind_of_planned(const SeenCall& call) {
              number_of({collective, call.ruling.blocking, size_class_of(plan.key.call.bytes),
                         std::string(choice.algorithm ? choice.algorithm->name : "native"), to_string(choice.parameters),
                         choice.rule ? choice.rule->origin : std::string(chosen_by), choice.note});
+}
+
+int Statistics::kind_on_device(const SeenCall& call) {
+  const auto& [backend, request, note, rule] = *call.ruling.device;
+  const bool is_native = backend == Backend::mpi || (backend == Backend::staged && !request.algorithm);
+  const std::string_view algorithm = is_native           ? "native"
+                                     : request.algorithm ? request.algorithm->name
+                                                         : name_of(backend);
+  const std::string_view reason =
+      backend == Backend::mpi ? "mpi was asked for" : "the host MPI serves such calls in host memory";
+  const std::string_view chosen_by = job_.settings().policy.forced_for(call.ruling.collective) ? "forced" : "model";
+  if (rule) matched_rules_.insert(rule);
+  return number_of({call.ruling.collective, call.ruling.blocking,
+                    size_class_of(call_bytes(call.arguments, call.caller())), std::string(algorithm),
+                    to_string(request.parameters), rule ? rule->origin : std::string(chosen_by),
+                    std::string(is_native && note.empty() ? reason : note), std::string(name_of(backend))});
 }
 
 int Statistics::kind_of_unplanned(const SeenCall& call) {

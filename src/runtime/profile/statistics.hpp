@@ -32,6 +32,7 @@ class Statistics {
   };
 
   int kind_of_planned(const SeenCall& call);
+  int kind_on_device(const SeenCall& call);
   int kind_of_unplanned(const SeenCall& call);
   int number_of(const CallKind& kind);
   Tally& open_tally(const SeenCall& call, int kind);

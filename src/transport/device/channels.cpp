@@ -44,7 +44,7 @@ Channels::Routes Channels::find_routes(MPI_Comm comm, Stock& stock, int host_num
   };
   const std::vector<Sample> samples =
       allgather_values(Sample{stock.whereabouts_of(stock.take(Space::device, 0).get()), host_number}, comm);
-  Routes routes{std::vector(samples.size(), otherwise), std::vector(samples.size(), otherwise)};
+  Routes routes(size_of(comm), otherwise);
   for (int peer = 0; peer < std::ssize(samples); ++peer) {
     const Sample& sample = samples[peer];
     if (sample.host == host_number && peer != rank_in(comm) && sample.whereabouts && stock.open(*sample.whereabouts))

@@ -35,6 +35,8 @@ struct Message {
 class Channels {
  public:
   struct Routes {
+    Routes(int ranks, Route all) : to(ranks, all), from(ranks, all) {}
+
     std::vector<Route> to;    ///< by rank
     std::vector<Route> from;  ///< the same as the peer's `to`
   };
@@ -44,9 +46,11 @@ class Channels {
   /// Collective. IPC wherever it works between ranks with the same `host_number`, and `otherwise` for the rest.
   static Routes find_routes(MPI_Comm comm, Stock& stock, int host_number, Route otherwise);
 
-  /// Messages follow the work that is on the queue when they start, and later work on it follows those that are over.
-  Channels(MPI_Comm comm, int first_tag, const Routes& routes, Stock& stock, Queue& queue)
-      : comm_(comm), piece_tag_(first_tag), answer_tag_(first_tag + 1), routes_(routes), stock_(stock), queue_(queue) {}
+  Channels(MPI_Comm comm, int first_tag, Routes routes, Stock& stock)
+      : comm_(comm), piece_tag_(first_tag), answer_tag_(first_tag + 1), routes_(std::move(routes)), stock_(stock) {}
+
+  /// Messages follow the work that is on it when they start, and later work on it follows those that are over.
+  Queue& queue() { return queue_; }
 
   void send(const Message& message) { outbound_[message.peer].messages.push_back(message); }
   void receive(const Message& message) { inbound_[message.peer].messages.push_back(message); }
@@ -94,9 +98,9 @@ class Channels {
   MPI_Comm comm_;
   int piece_tag_;
   int answer_tag_;
-  const Routes& routes_;
+  Routes routes_;
   Stock& stock_;
-  Queue& queue_;
+  Queue queue_;
   Queue to_host_;  // so that copies over PCIe run in both directions at once
   std::size_t bytes_in_blocks_ = 0;
   std::map<int, Channel> outbound_;

@@ -33,6 +33,12 @@ using Invitation = std::array<char, 128>;
 
 enum class Space : std::uint8_t { device, pinned };
 
+/// CUDA shares memory in units of 2 MiB, so that anything less would show a peer the neighbouring allocations too.
+constexpr std::size_t rounded_for_sharing(std::size_t bytes) {
+  constexpr std::size_t unit = std::size_t{2} << 20;
+  return (bytes + unit - 1) / unit * unit;
+}
+
 /// `count` runs of `bytes`, which start `pitch` apart in the target and in the source.
 struct Rows {
   std::byte* target;

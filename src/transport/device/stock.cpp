@@ -8,9 +8,7 @@ namespace topocoll::gpu {
 namespace {
 
 constexpr std::size_t smallest_capacity = 4096;
-/// CUDA shares memory in units of this size, so anything less would show a peer the neighbouring allocations too.
-constexpr std::size_t sharing_unit = std::size_t{2} << 20;
-constexpr std::size_t smallest_slab = 9 * sharing_unit;
+constexpr std::size_t smallest_slab = std::size_t{18} << 20;
 
 }  // namespace
 
@@ -37,7 +35,7 @@ Stock::Block Stock::take(Space space, std::size_t bytes) {
 std::byte* Stock::carve(Space space, std::size_t bytes) {
   Shelf& shelf = shelves_[static_cast<std::size_t>(space)];
   if (bytes > shelf.unused_bytes) {
-    const std::size_t slab_bytes = std::max(smallest_slab, (bytes + sharing_unit - 1) / sharing_unit * sharing_unit);
+    const std::size_t slab_bytes = std::max(smallest_slab, rounded_for_sharing(bytes));
     shelf.unused = driver().allocate(space, slab_bytes);
     shelf.unused_bytes = slab_bytes;
     if (space == Space::device) device_slabs_[shelf.unused] = driver().share(shelf.unused);

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include "case.hpp"
 #include "layout.hpp"
 
 namespace cases {
@@ -37,7 +39,15 @@ class Buffer {
   /// Blocks of the given numbers of words. With `mixed_layouts` each block takes the next of layouts().
   Buffer(const std::vector<long>& block_words, std::size_t layout, Spacing spacing, bool mixed_layouts);
 
-  void* address() { return memory_.empty() ? nullptr : memory_.data() - lowest_; }
+  void* address() {
+    return memory_.empty() ? nullptr
+                           : (lodging_.address ? static_cast<Word*>(lodging_.address) : memory_.data()) - lowest_;
+  }
+  /// Before and after the call.
+  void go_away() {
+    if (!memory_.empty()) lodging_ = lodge(memory_.data(), memory_.size() * sizeof(Word));
+  }
+  void come_back() { std::exchange(lodging_, {}).come_back(); }
   int count() const { return blocks_.empty() ? -1 : static_cast<int>(blocks_[0].elements); }
   MPI_Datatype type() const { return types_.empty() ? MPI_DATATYPE_NULL : types_[0]; }
   const MPI_Datatype* types() const { return types_.data(); }
@@ -83,6 +93,7 @@ class Buffer {
   std::vector<Block> blocks_;
   long lowest_ = 0;
   std::vector<Word> memory_, expected_;
+  Lodging lodging_;
   Numbers counts_, displacements_;
   std::vector<MPI_Datatype> types_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <utility>
@@ -25,6 +26,16 @@ int size_of(MPI_Comm comm = MPI_COMM_WORLD);
 /// Seconds on a clock that all processes of this machine share.
 double now();
 void sleep_for(double seconds);
+
+/// Where a buffer's contents stay for the time of a call.
+struct Lodging {
+  void* address = nullptr;
+  std::function<void()> come_back = [] {};
+};
+/// In the buffer itself, unless the program is that of the GPU's tests.
+inline Lodging (*lodge)(void* data, std::size_t bytes) = [](void* data, std::size_t /*bytes*/) {
+  return Lodging{data};
+};
 
 /// One small allreduce with a known result: shows that `comm` is in working order.
 void check_sum(MPI_Comm comm = MPI_COMM_WORLD);

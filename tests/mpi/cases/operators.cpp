@@ -27,10 +27,14 @@ void check_reduction(MPI_Datatype type, MPI_Op op, const char* op_name, T (*oper
     for (int rank = 1; rank < size_of(); ++rank) expected[i] = apply(expected[i], operand(rank, i));
   }
   std::array<T, kernel_count> result{};
-  MPI_Allreduce(mine.data(), result.data(), kernel_count, type, op, MPI_COMM_WORLD);
+  const Lodging in = lodge(mine.data(), sizeof mine);
+  const Lodging out = lodge(result.data(), sizeof result);
+  MPI_Allreduce(in.address, out.address, kernel_count, type, op, MPI_COMM_WORLD);
+  out.come_back();
   bool right = result == expected;
-  MPI_Reduce(rank_in() ? mine.data() : MPI_IN_PLACE, rank_in() ? nullptr : mine.data(), kernel_count, type, op, 0,
+  MPI_Reduce(rank_in() ? in.address : MPI_IN_PLACE, rank_in() ? nullptr : in.address, kernel_count, type, op, 0,
              MPI_COMM_WORLD);
+  in.come_back();
   right = right && (rank_in() != 0 || mine == expected);
 
   std::array<char, MPI_MAX_OBJECT_NAME> type_name{};

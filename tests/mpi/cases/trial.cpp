@@ -42,11 +42,15 @@ Attempt::Attempt(const Trial& trial) : trial_(trial), rank_(rank_in(trial.comm))
     prepare_broadcast();
   else if (trial.collective != barrier)
     prepare_exchange();
+  send_.go_away();
+  receive_.go_away();
   if (call() != MPI_SUCCESS) require(false, "MPI_SUCCESS from " + describe());
 }
 
 void Attempt::finish() {
   if (trial_.form == Form::nonblocking) MPI_Wait(&request_, MPI_STATUS_IGNORE);
+  receive_.come_back();
+  send_.come_back();
   if (defined_words_ >= 0) receive_.accept_from(0, defined_words_);
   if (!send_.is_as_expected()) require(false, "an untouched send buffer in " + describe());
   if (!receive_.is_as_expected())
