@@ -12,7 +12,7 @@ build_packages=(
 )
 test_packages=(
   catch2 gfortran graphviz jq mpich libmpich-dev python3-mpi4py lammps lammps-examples hpcc scalapack-mpi-test
-  dpkg-dev environment-modules file git man-db
+  chromium dpkg-dev environment-modules file git man-db
 )
 simulation_packages=(libsimgrid-dev python3)
 lint_packages=(clang-format clang-tidy git python3-venv shellcheck)

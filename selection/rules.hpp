@@ -41,6 +41,8 @@ struct Spread {
   std::size_t nodes;
   std::size_t ranks_per_node;  ///< on the fullest node
   std::size_t groups;
+
+  bool operator==(const Spread&) const = default;
 };
 
 /// A config file's wish for some calls of one collective.

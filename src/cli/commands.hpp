@@ -13,12 +13,14 @@ Command explain_command();
 Command bench_command();
 Command calibrate_command();
 Command tune_command();
+Command report_command();
+Command replay_command();
 
 inline std::vector<Command> all_commands() {
   return {
       // in the order of --help
-      run_command(),     topology_command(), algorithms_command(), verify_command(),
-      explain_command(), bench_command(),    calibrate_command(),  tune_command(),
+      run_command(),    report_command(),  replay_command(), topology_command(),  algorithms_command(),
+      verify_command(), explain_command(), bench_command(),  calibrate_command(), tune_command(),
   };
 }
 

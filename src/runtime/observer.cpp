@@ -131,7 +131,12 @@ void Observer::finish() {
 
 void Observer::write_report(const Timeline& timeline) const {
   MPI_Comm comm = job_.comm();
-  Profile own = statistics_->profile(timeline);
+  Profile own;
+  try {
+    own = statistics_->profile(timeline);
+  } catch (const std::exception& error) {  // the others wait for this rank's part
+    print_diagnostic(fmt::format("the report lacks the calls of rank {}: {}", rank_in(comm), error.what()));
+  }
   if (!job_.why_no_shared_memory().empty()) own.without_shared_memory[job_.why_no_shared_memory()] = 1;
   JobFacts facts{job_.settings(),
                  job_.map(),

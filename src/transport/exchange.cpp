@@ -30,6 +30,22 @@ std::vector<std::string> gather_texts(const std::string& text, MPI_Comm comm) {
   return texts;
 }
 
+std::string scatter_texts(const std::vector<std::string>& texts, MPI_Comm comm) {
+  std::vector<int> lengths;
+  std::vector<int> starts;
+  std::string joined;
+  for (const std::string& text : texts) {
+    lengths.push_back(static_cast<int>(text.size()));
+    starts.push_back(static_cast<int>(joined.size()));
+    joined += text;
+  }
+  int length = 0;
+  host().Scatter(lengths.data(), 1, MPI_INT, &length, 1, MPI_INT, 0, comm);
+  std::string own(length, '\0');
+  host().Scatterv(joined.data(), lengths.data(), starts.data(), MPI_CHAR, own.data(), length, MPI_CHAR, 0, comm);
+  return own;
+}
+
 std::string from_first_rank(MPI_Comm comm, const std::function<std::string()>& produce) {
   constexpr char succeeded = '+';
   constexpr char failed = '-';

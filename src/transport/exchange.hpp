@@ -16,6 +16,9 @@ std::string broadcast_text(std::string text, MPI_Comm comm, int root = 0);
 /// Every rank's text on rank 0, and nothing on the others.
 std::vector<std::string> gather_texts(const std::string& text, MPI_Comm comm);
 
+/// Rank 0 has a text for each rank.
+std::string scatter_texts(const std::vector<std::string>& texts, MPI_Comm comm);
+
 /// Runs `produce` on rank 0 alone. Every rank gets its text, or throws its InputError.
 std::string from_first_rank(MPI_Comm comm, const std::function<std::string()>& produce);
 

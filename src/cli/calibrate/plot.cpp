@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "cli/document/markup.hpp"
 #include "selection/config/values.hpp"
 #include "topology/sources/text.hpp"
 
@@ -35,14 +36,7 @@ constexpr auto curve_colours = std::to_array<std::string_view>(
     {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"});
 
 std::string svg_text(double x, double y, std::string_view text, std::string_view attributes = "") {
-  std::string escaped;
-  for (const char c : text) {
-    if (c == '<' || c == '>' || c == '&')
-      escaped += fmt::format("&#{};", int{c});
-    else
-      escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  }
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, escaped);
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, markup_escaped(text));
 }
 
 std::string grid_line(double x1, double y1, double x2, double y2) {

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "algorithms/catalogue.hpp"
 #include "runtime/calls/sizes.hpp"
 #include "runtime/job.hpp"
 #include "runtime/rank_list.hpp"
@@ -26,13 +27,13 @@ LinkBytes bytes_sent_by(const Program& program, const CommunicatorState& communi
 
 int size_class_of(std::size_t bytes) { return static_cast<int>(std::bit_width(bytes)); }
 
-/// An algorithm with the very same price is, as a rule, the same schedule under another name, and so no rival.
+/// An algorithm with the same price is, as a rule, the same schedule under another name, and so no rival.
 Forecast forecast_for(const Tally::Example& example, const Placement& placement, const Policy& policy) {
   const auto& [algorithm, parameters] = example.choice;
   const double seconds =
       algorithm ? predict(policy.model, *algorithm, parameters, placement, example.call).seconds() : 0;
   for (const Ranking::Priced& rival : rank_candidates(policy, placement, example.call).ranked)
-    if (rival.algorithm != algorithm && std::abs(rival.cost.seconds() - seconds) > 1e-6 * seconds)
+    if (rival.algorithm != algorithm && std::abs(rival.cost.seconds() - seconds) > 0.01 * seconds)
       return {seconds, to_string(Request{rival.algorithm, rival.parameters}), rival.cost.seconds()};
   return {};
 }
@@ -114,7 +115,9 @@ Tally& Statistics::open_tally(const SeenCall& call, int kind) {
   book.communicator = &call.communicator;
   book.by_kind.resize(std::max<std::size_t>(book.by_kind.size(), kind + 1));
   Tally& tally = *(book.by_kind[kind] = std::make_unique<Tally>());
-  if (const Plan* const plan = call.ruling.plan)
+  // A measurement may impose an algorithm of its own, which has no price and does not last.
+  const Plan* const plan = call.ruling.plan;
+  if (plan && plan->choice.algorithm == find_algorithm(call.ruling.collective, kinds_[kind]->algorithm))
     tally.example = {plan->key.call, {plan->choice.algorithm, plan->choice.parameters}};
   return tally;
 }
