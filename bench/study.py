@@ -41,18 +41,15 @@ Outcome = dict[str, list[Cell]]  # by strategy
 
 def global_messages(trace: Path) -> Iterator[tuple[float, float]]:
     """The start and size of each message between two groups, from SimGrid's trace."""
-    groups = trace.with_suffix(".groups").read_text().split()
-    group_of: dict[str, str] = {}
-    started: dict[str, tuple[float, float, str]] = {}
-    ended: dict[str, str] = {}
+    started: dict[str, tuple[float, float]] = {}  # by a key that begins with the sender and the receiver, from 1
     for words in map(str.split, trace.open()):
-        if words[0] == "6" and (rank := re.fullmatch(r'"rank-(\d+)"', words[-1])):
-            group_of[words[2]] = groups[int(rank[1])]
-        elif words[0] == "15":
-            started[words[6]] = float(words[1]), float(words[7]), words[5]
-        elif words[0] == "16":
-            ended[words[6]] = words[5]
-    return ((time, size) for key, (time, size, sender) in started.items() if group_of[sender] != group_of[ended[key]])
+        if words[0] == "15":
+            started[words[6]] = float(words[1]), float(words[7])
+    groups = [host.partition("s")[0] for host in words[2:]]
+    for key, message in started.items():
+        sender, receiver = map(int, key.split("_")[:2])
+        if groups[sender - 1] != groups[receiver - 1]:
+            yield message
 
 
 class Machine:

@@ -12,6 +12,7 @@ from pathlib import Path
 from dragonfly import Dragonfly, ragged_groups
 
 MOST_RANKS = 8192  # each rank maps its own copy of the program, and Linux limits a process's mappings
+TRACING = ["tracing", "tracing/smpi", "tracing/smpi/internals", "tracing/smpi/display-sizes"]
 
 
 def counts(text: str) -> list[int]:
@@ -32,7 +33,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--global-gb-s", type=float, default=25, help="from one group to one other (default: 25)")
     add("--seed", type=int, default=1, help="for all that is random in the shape (default: 1)")
     add("--blind", action="store_true", help="withhold the host map from topocoll")
-    add("--selector", choices=["ompi", "mpich", "mvapich2", "impi"], help="SimGrid's port of this MPI, and no topocoll")
+    add("--selector", choices=["ompi", "mpich", "mvapich2", "impi"], help="SimGrid's port of this MPI, and no topocoll under a source")
+    add("--trace", type=Path, help="write SimGrid's Paje trace of all messages, and last the ranks' hosts")
     add("--flags", type=shlex.split, default=[], help="for the compiler, as in --flags='-DN=8 more.c'")
     add("program", help="a C or C++ source, or the word topocoll for the tool")
     add("arguments", nargs=argparse.REMAINDER, help="for the program")
@@ -89,10 +91,17 @@ def main() -> int:
         folder = Path(name)
         network.write(folder, hosts)
         settings = [f"--cfg=smpi/coll-selector:{options.selector}"] if options.selector else []
+        if options.trace:
+            settings += [*(f"--cfg={switch}:yes" for switch in TRACING), "--cfg=tracing/precision:12"]
+            settings.append(f"--cfg=tracing/filename:{options.trace}")
         command = ["smpirun", "-np", str(len(hosts)), "-platform", f"{folder}/platform.xml"]
         command += ["-hostfile", f"{folder}/hostfile", "--log=root.thres:warning", *settings]
         environment = os.environ | ({} if options.blind else {"TOPOCOLL_TOPOLOGY": f"{folder}/hosts.csv"})
-        return subprocess.run([*command, str(build(options, folder)), *options.arguments], env=environment).returncode
+        status = subprocess.run([*command, str(build(options, folder)), *options.arguments], env=environment).returncode
+    if options.trace:
+        with options.trace.open("a") as trace:
+            print("# hosts:", *hosts, file=trace)
+    return status
 
 
 if __name__ == "__main__":

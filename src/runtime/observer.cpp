@@ -76,7 +76,8 @@ std::string members_of(const CommunicatorState& state) {
   if (state.bypass_reason().empty()) return format_rank_list(state.planner().job_ranks());
   if (is_intercommunicator(state)) return {};
   const std::vector<int> ranks = state.job().planners().job_ranks_of(state.handle());
-  return std::ranges::count(ranks, MPI_UNDEFINED) > 0 ? "" : format_rank_list(ranks);
+  const bool is_multicast_group = std::ssize(ranks) != state.size();  // which has only its parent's handle
+  return is_multicast_group || std::ranges::count(ranks, MPI_UNDEFINED) > 0 ? "" : format_rank_list(ranks);
 }
 
 }  // namespace

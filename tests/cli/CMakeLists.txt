@@ -33,7 +33,7 @@ topocoll_job_test(cli.reports_compare evidence reports_compare)
 if(host_is_open_mpi)
   topocoll_job_test(cli.replay_makes_the_same_calls.ragged:5 evidence replay_makes_the_same_calls ragged:5)
   foreach(name report_is_exact report_of_format_1_opens bad_files_are_refused page_in_a_browser manual_is_true
-      loops_fold_and_the_rest_is_bounded replay_keeps_gaps_and_obeys_the_config tune_takes_a_workload)
+      loops_fold_and_the_rest_is_bounded replay_keeps_gaps_and_obeys_the_config multicasts_and_tuning)
     topocoll_job_test(cli.${name} evidence ${name})
   endforeach()
 endif()

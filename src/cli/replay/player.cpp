@@ -79,6 +79,7 @@ Player::Player(const Casting& casting) {
   fetch_script(casting);
   make_buffers(casting.file);
   make_communicators();
+  make_multicast_groups();
   PMPI_Op_create(merge_bits, 1, &commutative_op_);
   PMPI_Op_create(merge_bits, 0, &ordered_op_);
   for (std::uint32_t event = 0; event < plot_.events.size(); ++event)
@@ -130,6 +131,16 @@ void Player::make_communicators() {
     const auto self = std::ranges::find(members, rank_in(MPI_COMM_WORLD));
     MPI_Comm_split(MPI_COMM_WORLD, self == members.end() ? MPI_UNDEFINED : 0, static_cast<int>(self - members.begin()),
                    &comms_[event.communicator]);
+  }
+}
+
+void Player::make_multicast_groups() {
+  std::optional<Communicator> world;
+  for (const Script::Event& event : plot_.events) {
+    if (event.count == 0 || event.call.collective != Collective::multicast) continue;
+    if (!world) world.emplace(MPI_COMM_WORLD);
+    if (comms_[event.communicator] != MPI_COMM_NULL)
+      groups_.try_emplace(event.communicator, *world, plot_.communicators[event.communicator]);
   }
 }
 
@@ -191,6 +202,10 @@ void Player::play(std::size_t event, const HostMpi& mpi) {
   switch (plot_.events[event].call.collective) {
     case barrier: mpi.Barrier(comm); break;
     case multicast:
+      if (&mpi != &host())
+        return groups_.at(plot_.events[event].communicator)
+            .multicast(std::span(out, plot_.events[event].block), members_of(event)[root]);
+      [[fallthrough]];
     case bcast: mpi.Bcast(out, n, type, root, comm); break;
     case reduce: mpi.Reduce(in, out, n, type, op, root, comm); break;
     case allreduce: mpi.Allreduce(in, out, n, type, op, comm); break;

@@ -5,6 +5,7 @@
 
 #include "runtime/recording/script.hpp"
 #include "selection/rules.hpp"
+#include "topocoll/communicator.hpp"
 #include "transport/host_mpi.hpp"
 
 namespace topocoll::cli {
@@ -37,7 +38,7 @@ class Player {
   /// The share of the recorded ranks that take part, by which an event's time counts for the mean rank.
   double weight_of(std::size_t event) const { return static_cast<double>(members_of(event).size()) / plot_.ranks; }
 
-  /// Does nothing if this rank takes no part.
+  /// Does nothing if this rank takes no part. The host MPI makes a multicast as a broadcast.
   void play(std::size_t event, const HostMpi& mpi);
   /// All calls on the event's communicator take this choice from now on.
   void impose(std::size_t event, const Request& request) const;
@@ -55,6 +56,7 @@ class Player {
 
   void fetch_script(const Casting& casting);
   void make_communicators();
+  void make_multicast_groups();
   void make_buffers(const std::string& file);
   Prepared prepare(std::uint32_t number);
   MPI_Datatype type_of_size(std::size_t bytes);
@@ -62,6 +64,7 @@ class Player {
   Script::Plot plot_;
   Script::Part part_;
   std::vector<MPI_Comm> comms_;
+  std::map<std::uint32_t, MulticastGroup> groups_;  ///< by communicator
   std::map<std::size_t, MPI_Datatype> made_types_;
   MPI_Op commutative_op_ = MPI_OP_NULL;
   MPI_Op ordered_op_ = MPI_OP_NULL;

@@ -29,6 +29,7 @@ std::vector<WorkloadCell> slowest_cells(Player& player) {
     const Script::Event& event = player.plot().events[index];
     // A rule for empty calls would have no size, and so serve all.
     if (event.count == 0 || (event.largest_buffer == 0 && event.call.collective != Collective::barrier)) continue;
+    if (event.call.collective == Collective::multicast) continue;
     if (!spreads.contains(event.communicator)) spreads.emplace(event.communicator, placement_of_event(player, index));
     const Spread& spread = spreads.at(event.communicator);
     const Key key{spread.ranks,
