@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from bisect import bisect_right
 from collections import defaultdict
@@ -39,17 +40,25 @@ class Cell:
 Outcome = dict[str, list[Cell]]  # by strategy
 
 
+def output_of(command: list[str]) -> str:
+    run = subprocess.run(command, capture_output=True, text=True)
+    if run.returncode:
+        sys.exit(run.stderr)
+    return run.stdout
+
+
 def global_messages(trace: Path) -> Iterator[tuple[float, float]]:
     """The start and size of each message between two groups, from SimGrid's trace."""
-    started: dict[str, tuple[float, float]] = {}  # by a key that begins with the sender and the receiver, from 1
-    for words in map(str.split, trace.open()):
-        if words[0] == "15":
-            started[words[6]] = float(words[1]), float(words[7])
-    groups = [host.partition("s")[0] for host in words[2:]]
-    for key, message in started.items():
-        sender, receiver = map(int, key.split("_")[:2])
-        if groups[sender - 1] != groups[receiver - 1]:
-            yield message
+    lines = trace.read_text().splitlines()
+    groups = ["", *(host.partition("s")[0] for host in lines[-1].split()[2:])]  # the trace counts ranks from 1
+    seen = set()
+    for words in (line.split() for line in lines if line.startswith("15 ")):
+        sender, receiver, tag, serial = map(int, words[6].split("_"))
+        # A program's own messages, which are those with a valid tag, appear twice.
+        message = words[1], sender, receiver, tag, serial if tag < 0 else 0
+        if groups[sender] != groups[receiver] and message not in seen:
+            seen.add(message)
+            yield float(words[1]), float(words[7])
 
 
 class Machine:
@@ -59,12 +68,12 @@ class Machine:
         self.simulate = [str(ROOT / "scripts/simulate"), *shape]
         self.config, self.trace = str(folder / "site.toml"), folder / "replay.trace"
         Path(self.config).unlink(missing_ok=True)
-        subprocess.check_output([*self.simulate, "topocoll", "calibrate", "--output", self.config])
+        output_of([*self.simulate, "topocoll", "calibrate", "--output", self.config])
 
     def replay(self, recording: Path, selector: str, *options: str) -> Outcome:
         command = [*self.simulate, "--selector", selector, "--trace", str(self.trace), "topocoll", "replay"]
         command += [str(recording), "--config", self.config, "--isolated", "--multicast", "--json", *options]
-        calls: list[dict[str, Any]] = json.loads(subprocess.check_output(command))["calls"]
+        calls: list[dict[str, Any]] = json.loads(output_of(command))["calls"]
         starts = sorted({call[key] for call in calls for key in ("began", "host_began")} - {None})
         sent: dict[float, float] = defaultdict(float)
         for time, size in global_messages(self.trace):
@@ -152,7 +161,8 @@ def plot(results: dict[str, list[Outcome]], file: Path) -> None:
                 axis.barh(STRATEGIES, lengths, color=colour, label=part)
             axis.set(xlabel=label, title=name if what == "seconds" else "", ylim=(len(STRATEGIES) - 0.4, -0.6))
             axis.spines[["top", "right"]].set_visible(False)
-    axes[0][0].legend(reverse=True, frameon=False, fontsize=8, loc="lower right")
+    figure.supxlabel(" ")  # keeps room for the legend
+    figure.legend(*axes[0][0].get_legend_handles_labels(), loc="lower center", ncol=3, frameon=False)
     figure.savefig(file, metadata={"Date": None})
 
 

@@ -20,6 +20,7 @@ std::string percent_of(double part, double whole) { return display(quotient(part
 
 /// Empty unless this topocoll knows the names, so that nothing else in a report can get into a config.
 std::string rule_for(const JobReport::Calls& calls, const std::string& request) {
+  if (!calls.backend.empty()) return {};
   try {
     const Collective collective = parse_collective(calls.collective.substr(calls.collective.starts_with('i') ? 1 : 0));
     const auto least = static_cast<std::size_t>(std::min(calls.min_bytes.value_or(0), 1e18));

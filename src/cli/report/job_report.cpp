@@ -88,6 +88,7 @@ JobReport::Calls read_calls(const Entry& entry, double job_ranks, bool native_ha
   JobReport::Calls calls{entry["collective"].name(),
                          entry["algorithm"].name(),
                          entry["parameters"].text(),
+                         entry["backend"].text(),
                          entry["communicator"].text(),
                          ranks,
                          entry["min_bytes"].number(),

@@ -15,6 +15,7 @@ struct JobReport {
     std::string collective;
     std::string algorithm;
     std::string parameters;
+    std::string backend;  ///< empty for host memory
     std::string communicator;
     double ranks;
     std::optional<double> min_bytes;  ///< unset where the ranks know no common size

@@ -101,8 +101,11 @@ Table choice_table(const JobReport& report) {
       "The slowest first. The times under Why are the model's, for one call of the choice and of its nearest rival."};
   for (const JobReport::Calls& calls : report.calls)
     if (!calls.is_native())
-      table.rows.push_back(
-          followed_by(grouping.values_of(calls), {calls.count, calls.seconds, calls.request(), why_chosen(calls)}));
+      table.rows.push_back(followed_by(
+          grouping.values_of(calls),
+          {calls.count, calls.seconds,
+           calls.backend.empty() ? calls.request() : fmt::format("{}, on the GPU ({})", calls.request(), calls.backend),
+           why_chosen(calls)}));
   return table;
 }
 
