@@ -33,14 +33,18 @@ class [[nodiscard]] Pending {
 };
 
 /// A call that is checked and planned once, to be made many times on the same memory. Keeping one is no collective.
-class [[nodiscard]] Persistent : public Pending {
+class [[nodiscard]] Persistent : private Pending {
  public:
-  using Pending::Pending;
+  /// Holds no call.
+  Persistent() = default;
+  explicit Persistent(detail::OwnedTask task) : Pending(std::move(task)) {}
 
   /// As a blocking call. This and `start` throw std::logic_error until the last start has been waited for.
   void run();
   /// As a non-blocking call.
   void start();
+  using Pending::test;
+  using Pending::wait;
 };
 
 }  // namespace topocoll

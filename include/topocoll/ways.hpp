@@ -53,7 +53,7 @@ struct Keeping : Target {
   static constexpr Use use = Use::later;
   using Grouping = InGroup<use>;
   Persistent operator()(const Description& call) const { return drive(new_task(call)); }
-  static Persistent drive(OwnedTask task) { return Persistent(std::move(task)); }
+  static Persistent drive(OwnedTask task);
 };
 
 struct Enqueueing : Target {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "api/repeats.hpp"
 #include "runtime/diagnostics.hpp"
 #include "runtime/job.hpp"
 #include "runtime/process.hpp"
@@ -51,7 +52,12 @@ struct Core::OwnCarrier {
   ContextNumbers context_numbers{tags_of_every_mpi};
 };
 
-Core::Core(MPI_Comm comm, bool is_ours) : handle_(comm), is_ours_(is_ours), rank_(rank_in(comm)), size_(size_of(comm)) {
+Core::Core(MPI_Comm comm, bool is_ours)
+    : handle_(comm),
+      is_ours_(is_ours),
+      rank_(rank_in(comm)),
+      size_(size_of(comm)),
+      repeats_(std::make_unique<Repeats>()) {
   if (CommunicatorState* const state = state_of(comm)) state_ = state->shared_from_this();
   welcome_communicator(MPI_SUCCESS, &comm);
   choose_carrier();
@@ -79,15 +85,18 @@ Core::Core(std::shared_ptr<Core> parent, std::vector<int> members)
       handle_(parent_->handle_),
       rank_(static_cast<int>(std::ranges::find(members_, parent_->rank_) - members_.begin())),
       size_(static_cast<int>(members_.size())),
+      repeats_(std::make_unique<Repeats>()),
       job_(parent_->job_),
       own_carrier_(parent_->own_carrier_),
       wait_policy_(parent_->wait_policy_) {
   for (const int member : members_) addresses_.push_back(parent_->addresses_[member]);
-  const ContextPair own{context_numbers().take(), job_ ? context_numbers().take() : ContextNumbers::unused};
+  const bool is_served = parent_->state_ && parent_->state_->bypass_reason().empty();
+  const ContextPair own{context_numbers().take(), is_served ? context_numbers().take() : ContextNumbers::unused};
   const std::vector<ContextPair> contexts = introduce(own);
   if (contexts.empty()) throw std::invalid_argument("MulticastGroup: the members' lists of members differ");
   link_.emplace(carrier(true), addresses_, rank_, column_of(contexts, 0));
-  if (job_) state_ = std::make_shared<CommunicatorState>(*parent_->state_, addresses_, rank_, column_of(contexts, 1));
+  if (is_served)
+    state_ = std::make_shared<CommunicatorState>(*parent_->state_, addresses_, rank_, column_of(contexts, 1));
 }
 
 std::vector<ContextPair> Core::introduce(ContextPair contexts) {
@@ -100,7 +109,10 @@ std::vector<ContextPair> Core::introduce(ContextPair contexts) {
   Card own{contexts, std::accumulate(members_.begin(), members_.end(), std::uint64_t{0}, stir), true};
   std::vector<ContextPair> all(size_);
   std::vector<Transfer> transfers;
-  const auto flush = [&] { transfer(*parent_->introductions_, std::span(transfers)), transfers.clear(); };
+  const auto flush = [&] {
+    transfer(*parent_->introductions_, transfers);
+    transfers.clear();
+  };
   if (rank_ > 0) {
     transfers = {transfer_of(true, members_[0], std::span(&own, 1))};
     flush();
@@ -135,6 +147,7 @@ void Core::let_go() noexcept {
     if (*link && !(*link)->has_withdrawn()) context_numbers().give_back((*link)->own_context());
     link->reset();
   }
+  repeats_.reset();
   state_.reset();
   own_carrier_.reset();
 }
@@ -162,18 +175,24 @@ std::vector<Place> Core::places() const {
 }
 
 void Core::transfer(Link& link, std::span<Transfer> transfers) const {
+  if (transfers.size() == 1 && link.neighbour_at(transfers[0].rank) < 0 && may_wait_in_host()) {
+    link.finish_remote(transfers[0]);
+    return check_outcome(transfers);
+  }
   TransferBatch batch;
   batch.start(link, transfers, nullptr);
   wait_until_done(
       wait_policy_,
       [&] {
-        const Progress progress = batch.poll(true);
+        const Progress progress = batch.poll(may_wait_in_host());
         // An earlier non-blocking message to the same rank goes first.
         return progress == Progress::none && job_ && job_->background().advance_now() ? Progress::some : progress;
       },
       [&](double seconds) { complain(seconds, "a message with " + describe_ranks(batch.ranks())); });
-  batch.check_outcome();
+  check_outcome(transfers);
 }
+
+bool Core::needs_host_messages() const { return job_ && (job_->map().node_count() > 1 || !job_->shares_memory()); }
 
 void Core::nudge_host() const {
   int found = 0;

@@ -10,6 +10,7 @@
 #include "runtime/point_to_point/batch.hpp"
 #include "runtime/wait.hpp"
 #include "topology/place.hpp"
+#include "transport/simulation.hpp"
 
 namespace topocoll {
 class CommunicatorState;
@@ -18,6 +19,8 @@ class Job;
 }  // namespace topocoll
 
 namespace topocoll::detail {
+
+class Repeats;
 
 /// What stands behind a Communicator or a MulticastGroup, its copies, and its calls under way.
 class Core final : public EndsWithMpi {
@@ -40,8 +43,9 @@ class Core final : public EndsWithMpi {
   MPI_Comm handle() const { return handle_; }
   int rank() const { return rank_; }
   int size() const { return size_; }
-  /// Null where topocoll is disabled.
+  /// Null where topocoll is disabled, and for a group whose parent is left to the host MPI.
   CommunicatorState* state() const { return state_.get(); }
+  Repeats& repeats() { return *repeats_; }
   Link& link() { return *link_; }
   /// Null if the host MPI alone carries the calls.
   Background* background() const;
@@ -53,6 +57,10 @@ class Core final : public EndsWithMpi {
 
   /// Blocks until the transfers are done, and throws std::runtime_error if one failed.
   void transfer(std::span<Transfer> transfers) { transfer(*link_, transfers); }
+  /// Whether a wait for the host MPI alone is best left to it. It neither yields the core nor has our watchdog.
+  bool may_wait_in_host() const { return simulated || (!wait_policy_.crowded && wait_policy_.watchdog_seconds == 0); }
+  /// Whether our collectives send messages through the host MPI.
+  bool needs_host_messages() const;
   /// Lets the host MPI advance, without waiting.
   void nudge_host() const;
   const WaitPolicy& wait_policy() const { return wait_policy_; }
@@ -78,6 +86,7 @@ class Core final : public EndsWithMpi {
   int rank_;
   int size_;
   std::shared_ptr<CommunicatorState> state_;
+  std::unique_ptr<Repeats> repeats_;
   /// Messages travel on the job's private communicator, or else on a duplicate of this one.
   Job* job_ = nullptr;
   std::shared_ptr<OwnCarrier> own_carrier_;

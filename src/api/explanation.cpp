@@ -59,8 +59,9 @@ Explanation detail::Explaining::operator()(const Description& call) const {
   core->require_open();
   if (is_transfer(call.kind)) return explain_transfer(call, *core);
   const Translation translation(call, *core, false);
-  if (!core->state()) return left_to_host("topocoll is disabled");
-  return explain_collective(*core->state(), translation.arguments());
+  CommunicatorState* const state = (core->parent() && !core->state() ? core->parent() : core.get())->state();
+  if (!state) return left_to_host("topocoll is disabled");
+  return explain_collective(*state, translation.arguments());
 }
 
 std::string Explanation::text() const {

@@ -68,16 +68,19 @@ void Task::finish_quietly(bool gives_up) noexcept {
     print_diagnostic(fmt::format("a call that nobody waited for has failed: {}", error.what()));
   }
   for (Step& step : steps_)
-    if (step.ours.operation) core_->state()->job().operations().give_back(std::move(step.ours.operation));
+    if (step.ours.operation && !step.ours.is_lasting)
+      core_->state()->job().operations().give_back(std::move(step.ours.operation));
   steps_.clear();
 }
 
 void Task::add(const Description& call) {
   core_->require_open();
-  if (is_transfer(call.kind))
+  if (is_transfer(call.kind)) {
+    transfers_.reserve(4);  // a halo exchange's
     append_transfers(call, *core_, transfers_);
-  else
+  } else {
     steps_.emplace_back(call, *core_);
+  }
 }
 
 void Task::require_idle(const char* verb) const {
@@ -147,8 +150,8 @@ void Task::enqueue(Stream stream) {
 bool Task::is_over(Step& step, bool may_wait) {
   if (step.request == MPI_REQUEST_NULL) return !step.ours.is_under_way();
   int complete = 1;
-  step.host_error = simulated && may_wait ? PMPI_Wait(&step.request, MPI_STATUS_IGNORE)
-                                          : PMPI_Test(&step.request, &complete, MPI_STATUS_IGNORE);
+  step.host_error =
+      may_wait ? PMPI_Wait(&step.request, MPI_STATUS_IGNORE) : PMPI_Test(&step.request, &complete, MPI_STATUS_IGNORE);
   if (step.host_error != MPI_SUCCESS) step.request = MPI_REQUEST_NULL;
   return complete != 0 || step.host_error != MPI_SUCCESS;
 }
@@ -159,26 +162,31 @@ Progress Task::poll(bool may_wait) {
   const Progress progress = has_batch_ ? batch_.poll(may_wait) : Progress::done;
   const bool are_over = std::ranges::all_of(steps_, [&](Step& step) { return is_over(step, may_wait); });
   if (progress == Progress::done && are_over) return Progress::done;
-  return moved || progress == Progress::some ? Progress::some : Progress::none;
+  if (moved || progress == Progress::some) return Progress::some;
+  // An errand only looks at its messages, as it may be running within the host's progress engine.
+  if (!are_over && core_->needs_host_messages()) core_->nudge_host();
+  return Progress::none;
 }
 
 void Task::await(bool gives_up) {
   Patience patience;
   const auto poll_or_give_up = [&] {
-    const Progress progress = poll(!gives_up);
-    if (progress != Progress::none || !gives_up || !has_batch_ || !patience.has_run_out()) return progress;
-    if (const std::vector<int> ranks = batch_.withdraw_receives(); !ranks.empty())
-      print_diagnostic(fmt::format("rank {} gives up a receive from {}", core_->rank(), describe_ranks(ranks)));
+    const Progress progress = poll(!gives_up && core_->may_wait_in_host());
+    if (progress != Progress::none || !gives_up || !patience.has_run_out()) return progress;
     gives_up = false;
+    if (const std::vector<int> ranks = has_batch_ ? batch_.withdraw_receives() : std::vector<int>(); !ranks.empty())
+      print_diagnostic(fmt::format("rank {} gives up a receive from {}", core_->rank(), describe_ranks(ranks)));
+    else
+      print_diagnostic(fmt::format("rank {} cannot go on before {} is over", core_->rank(), describe()));
     return Progress::some;
   };
-  wait_until_done(core_->wait_policy(), poll_or_give_up, [&](double seconds) {
-    core_->complain(seconds, steps_.empty()
-                                 ? "a message with " + describe_ranks(batch_.ranks())
-                                 : fmt::format("a non-blocking {}",
-                                               topocoll::name_of(steps_.front().translation.arguments().collective)));
-  });
+  wait_until_done(core_->wait_policy(), poll_or_give_up, [&](double seconds) { core_->complain(seconds, describe()); });
   conclude();
+}
+
+std::string Task::describe() const {
+  if (steps_.empty()) return "a message with " + describe_ranks(batch_.ranks());
+  return fmt::format("a non-blocking {}", topocoll::name_of(steps_.front().translation.arguments().collective));
 }
 
 void Task::conclude() {
@@ -190,7 +198,7 @@ void Task::conclude() {
     require_success(collective, error);
     require_success(collective, std::exchange(step.host_error, MPI_SUCCESS));
   }
-  if (has_batch_) batch_.check_outcome();
+  if (has_batch_) check_outcome(transfers_);
 }
 
 void Task::wait() {

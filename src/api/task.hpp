@@ -23,6 +23,9 @@ class Task final : public EndsWithMpi {
   ~Task();
 
   void add(const Description& call);
+  void make_lasting() {
+    for (Step& step : steps_) step.ours.is_lasting = true;
+  }
 
   void run();
   void start();
@@ -49,6 +52,7 @@ class Task final : public EndsWithMpi {
   static bool is_over(Step& step, bool may_wait);
   Progress poll(bool may_wait);
   void await(bool gives_up);
+  std::string describe() const;
   void conclude();
   void finish_quietly(bool gives_up) noexcept;
 

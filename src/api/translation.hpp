@@ -37,7 +37,7 @@ class Translation {
 
   Arguments arguments_;
   Side in_;  ///< also for a call in place
-  std::array<Varying, 2> varying_{};
+  std::array<Varying, 2> varying_;
   std::vector<MPI_Count> numbers_;  ///< what those point to
   ReductionHandles handles_;
 };

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "api/repeats.hpp"
 #include "api/task.hpp"
 #include "runtime/calls/serve.hpp"
 
@@ -17,6 +18,20 @@ void transfer_now(const Description& call, Core& core) {
   std::vector<Transfer> transfers;
   append_transfers(call, core, transfers);
   core.transfer(transfers);
+}
+
+void serve_now(const Translation& translation, QueuedCall* kept, Core& core) {
+  const Arguments& arguments = translation.arguments();
+  const auto on_host = [&]() -> int {
+    if (!core.parent()) return HostFallback().call(translation, core.handle());
+    std::vector<Transfer> transfers = flat_multicast(arguments, core);
+    core.transfer(transfers);
+    return MPI_SUCCESS;
+  };
+  CommunicatorState* const state = core.state();
+  if (!state) return require_success(arguments.collective, on_host());
+  require_success(arguments.collective, kept ? serve_and_keep(*state, arguments, HostCall(on_host), *kept)
+                                             : serve_on_host(*state, arguments, HostCall(on_host)));
 }
 
 }  // namespace
@@ -36,20 +51,12 @@ OwnedTask Target::new_task(const Description& call) const {
 
 void add_to(Task& task, const Description& call) { task.add(call); }
 
-/// Needs no Task, and so allocates nothing.
 void Blocking::operator()(const Description& call) const {
   core->require_open();
   if (is_transfer(call.kind)) return transfer_now(call, *core);
-  const Translation translation(call, *core, false);
-  const Arguments& arguments = translation.arguments();
-  const auto on_host = [&] {
-    if (!core->parent()) return HostFallback().call(translation, core->handle());
-    std::vector<Transfer> transfers = flat_multicast(arguments, *core);
-    core->transfer(transfers);
-    return static_cast<int>(MPI_SUCCESS);
-  };
-  CommunicatorState* const state = core->state();
-  require_success(arguments.collective, state ? serve(*state, arguments, HostCall(on_host)) : on_host());
+  if (Repeats::Kept* const kept = core->repeats().find(call, *core))
+    return serve_now(kept->translation, &kept->ours, *core);
+  serve_now(Translation(call, *core, false), nullptr, *core);
 }
 
 void Blocking::drive(OwnedTask task) { task->run(); }
@@ -57,6 +64,11 @@ void Blocking::drive(OwnedTask task) { task->run(); }
 Pending Starting::drive(OwnedTask task) {
   task->start();
   return Pending(std::move(task));
+}
+
+Persistent Keeping::drive(OwnedTask task) {
+  task->make_lasting();
+  return Persistent(std::move(task));
 }
 
 void Enqueueing::drive(OwnedTask task) const { task->enqueue(stream); }

@@ -28,10 +28,9 @@ CommunicatorState::CommunicatorState(const CommunicatorState& parent, std::vecto
       handle_(parent.handle_),
       rank_(rank),
       size_(static_cast<int>(job_ranks.size())),
-      bypass_reason_(parent.bypass_reason_),
       own_context_(contexts[rank]),
       contexts_(contexts),
-      planner_(bypass_reason_.empty() ? job_.planners().planner_for(std::move(job_ranks)) : nullptr) {}
+      planner_(job_.planners().planner_for(std::move(job_ranks))) {}
 
 CommunicatorState::~CommunicatorState() {
   if (has_begun_agreeing()) job_.context_numbers().give_back(own_context_);

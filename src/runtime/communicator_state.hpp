@@ -18,7 +18,8 @@ struct SeenCommunicator;
 class CommunicatorState : public std::enable_shared_from_this<CommunicatorState> {
  public:
   CommunicatorState(Job& job, MPI_Comm handle, std::string_view bypass_reason = {});
-  /// For a multicast group, which has only its parent's handle. It takes over this rank's one of the `contexts`.
+  /// For a multicast group in a parent that we serve, whose handle it borrows. It takes over this rank's one of the
+  /// `contexts`.
   CommunicatorState(const CommunicatorState& parent, std::vector<int> job_ranks, int rank,
                     const std::vector<int>& contexts);
   CommunicatorState(const CommunicatorState&) = delete;

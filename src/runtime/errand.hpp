@@ -20,4 +20,14 @@ class Errand {
   std::atomic<bool> under_way_ = false;
 };
 
+/// One turn of an errand. A program that tests only now and then should still get through a long message.
+template <class Poll>
+Progress poll_while_moving(Poll poll) {
+  constexpr int most_polls = 64;
+  Progress progress = poll();
+  const Progress first = progress;
+  for (int polls = 1; progress == Progress::some && polls < most_polls; ++polls) progress = poll();
+  return progress == Progress::done ? progress : first;
+}
+
 }  // namespace topocoll

@@ -103,15 +103,15 @@ void Observer::note(CommunicatorState& state, const Arguments& arguments, const 
   const Ticks ended = read_ticks();
   const std::scoped_lock lock(mutex_);
   if (!state.seen) [[unlikely]]
-    state.seen = &meet(state);
+    state.seen = &meet(state, arguments.collective == Collective::multicast);
   const SeenCall call{arguments, ruling, state, *state.seen, began, ended};
   if (statistics_) statistics_->add(call);
   if (recorder_) recorder_->add(call);
 }
 
-const SeenCommunicator& Observer::meet(CommunicatorState& state) {
-  SeenCommunicator met{name_of_communicator(state.handle()), members_of(state), state.size(), state.rank(),
-                       is_intercommunicator(state)};
+const SeenCommunicator& Observer::meet(CommunicatorState& state, bool is_group) {
+  SeenCommunicator met{is_group ? "multicast group" : name_of_communicator(state.handle()), members_of(state),
+                       state.size(), state.rank(), is_intercommunicator(state)};
   const auto key = [&] { return std::tuple(met.name, met.members, met.size, met.rank == 0, met.is_inter); };
   const bool has_room = communicators_.size() < most_communicators_seen && bytes_of_lists_ < most_bytes_of_lists;
   if (!has_room && !communicators_.contains(key())) {

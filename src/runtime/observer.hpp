@@ -28,7 +28,7 @@ class Observer {
   void finish();
 
  private:
-  const SeenCommunicator& meet(CommunicatorState& state);
+  const SeenCommunicator& meet(CommunicatorState& state, bool is_group);
   void write_report(const Timeline& timeline) const;
   void write_recording(const Timeline& timeline) const;
 

@@ -76,9 +76,11 @@ class OperationPool {
   OperationPool(SharedMemory* shared_memory, MPI_Comm private_comm, bool threaded)
       : shared_memory_(shared_memory), private_comm_(private_comm), mutex_(threaded) {}
 
+  std::unique_ptr<Operation> make() const { return std::make_unique<Operation>(shared_memory_, private_comm_); }
+
   std::unique_ptr<Operation> take() {
     const std::scoped_lock lock(mutex_);
-    if (idle_.empty()) return std::make_unique<Operation>(shared_memory_, private_comm_);
+    if (idle_.empty()) return make();
     std::unique_ptr<Operation> operation = std::move(idle_.back());
     idle_.pop_back();
     return operation;

@@ -214,6 +214,26 @@ void single_values(const Communicator& comm) {
   expect(mine == 4 + comm.size(), "bcast");
 }
 
+/// Calls on the same memory that differ in one thing only, each made several times in a row.
+void repeated_calls(const Communicator& comm) {
+  const int last = comm.size() - 1;
+  Numbers mine(2);
+  Numbers all(2 * static_cast<std::size_t>(comm.size()));
+  Numbers counts(comm.size(), 1);
+  for (int step = 0; step < 12; ++step) {
+    const bool varies = step / 3 % 2 == 1;
+    mine = {comm.rank() + step, 0};
+    counts.back() = varies ? 2 : 1;
+    all.assign(all.size(), -1);
+    comm.allgatherv(Span(mine).first(counts[comm.rank()]), all, counts);
+    expect(all[last] == last + step && (last == 0 || all[last + 1] == (varies ? 0 : -1)), "other counts");
+    varies ? comm.allreduce(in_place, mine[0], topocoll::Min{}) : comm.allreduce(in_place, mine[0], topocoll::Max{});
+    expect(mine[0] == (varies ? step : last + step), "another operator");
+    comm.bcast(mine[1] = comm.rank(), varies ? last : 0);
+    expect(mine[1] == (varies ? last : 0), "another root");
+  }
+}
+
 /// Calls of the API and of MPI, in all forms, wait in one line.
 void overlapping_calls(const Communicator& comm) {
   std::vector<Numbers> data;
@@ -247,6 +267,7 @@ void allocator(const Communicator& comm) {
 
 const Registration collective_cases{{"collectives", collectives},
                                     {"single_values", single_values},
+                                    {"repeated_calls", repeated_calls},
                                     {"overlapping_calls", overlapping_calls},
                                     {"allocator", allocator}};
 

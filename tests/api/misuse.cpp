@@ -49,7 +49,7 @@ static_assert(Receives<Later, int&> && !Receives<Later, Numbers> && !Receives<La
 static_assert(Sends<OnStream, OnGpu&> && Sends<OnStream, std::span<int>> && !Sends<OnStream, OnGpu>);
 static_assert(!Sends<OnStream, Numbers&> && !Sends<OnStream, int&> && !Sends<Blocking, OnGpu&>);
 static_assert(Reduces<OnStream, OnGpu&, OnGpu&> && !Reduces<OnStream, OnGpu&, OnGpu&, Lambda>);
-static_assert(!std::is_copy_constructible_v<Pending> && !std::is_convertible_v<Pending, Persistent>);
+static_assert(!std::is_copy_constructible_v<Pending> && !std::is_convertible_v<Persistent, Pending>);
 // Operators without state become kernels that the runtime can apply on arrival.
 static_assert(topocoll::detail::combiner<topocoll::Commutative<Lambda>, int>.apply == nullptr);
 
@@ -120,8 +120,8 @@ void lifetimes(const Communicator& comm) {
   Pending late = adopted.nonblocking().allreduce(in_place, data, topocoll::Min{});
   if (std::getenv("TOPOCOLL_DISABLE")) late.wait();  // Open MPI 4.1 crashes if its own call is under way
   MPI_Comm_free(&plain);
-  refuses("MPI_Comm_free", [&] { adopted.barrier(); });
   late.wait();
+  refuses("MPI_Comm_free", [&] { adopted.barrier(); });
   expect(data.back() == 0, "a call on a communicator that was freed meanwhile");
 }
 
@@ -156,13 +156,14 @@ void outliving_mpi(const Communicator& comm) {
 void unmatched_receives(const Communicator& comm) {
   if (comm.handle() != MPI_COMM_WORLD) return;
   Numbers data(comm.size());
+  const Communicator own = comm.duplicate();
   expect_error<std::domain_error>("unwinding", [&] {
-    const Communicator own = comm.duplicate();
     std::vector<Pending> never;
     for (int rank = 0; rank < comm.size(); ++rank) never.push_back(own.nonblocking().receive(data[rank], rank));
     throw std::domain_error("unwinding");
   });
-  expect(comm.duplicate().allreduce(1, std::plus<>{}) == comm.size(), "a call after the exception");
+  expect(own.allreduce(1, std::plus<>{}) == comm.size(), "a collective after the exception");
+  expect_error<std::logic_error>("was given up", [&] { own.send(data, 0); });
 }
 
 const Registration misuse_cases{{"bad_arguments", bad_arguments},

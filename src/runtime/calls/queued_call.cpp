@@ -30,12 +30,7 @@ Progress QueuedCall::run_a_little() {
     operation->start(*plan, *communicator_, true);
     started_ = true;
   }
-  // A program that tests only now and then should still get through a long message.
-  constexpr int most_polls = 64;
-  Progress progress = operation->poll();
-  const Progress first = progress;
-  for (int polls = 1; progress == Progress::some && polls < most_polls; ++polls) progress = operation->poll();
-  return progress == Progress::done ? progress : first;
+  return poll_while_moving([&] { return operation->poll(); });
 }
 
 }  // namespace topocoll

@@ -18,6 +18,8 @@ class QueuedCall final : public Errand {
   std::shared_ptr<const Plan> plan;
   std::unique_ptr<Operation> operation;  ///< null again if it failed midway
   int error = MPI_SUCCESS;
+  /// It gets an operation of its own, as one from the pool may hold the working memory of a much larger call.
+  bool is_lasting = false;
 
  private:
   Progress run_a_little();

@@ -92,7 +92,8 @@ class Service {
       ruling_.plan = (plan_ = &kept.plan)->get();
       return true;
     }
-    if (!bind_arguments() || !choose_plan()) return false;
+    if (kept.is_lasting) operation_ = job_.operations().make();
+    if (!bind_arguments() || !choose_plan()) return kept.is_lasting = false;
     kept.plan = *plan_;
     return true;
   }
@@ -120,7 +121,7 @@ class Service {
 
   bool bind_arguments() {
     if (!ruling_.reason.empty()) return false;
-    operation_ = job_.operations().take();
+    if (!operation_) operation_ = job_.operations().take();
     if ((plan_ = communicator_.recent_calls().recall(arguments_, operation_->binding()))) return true;
     const Caller caller{communicator_.rank(), communicator_.size(), job_.datatypes(), job_.self()};
     if (bind_call(arguments_, caller, operation_->binding())) return true;
@@ -141,7 +142,12 @@ class Service {
   int execute() {
     if (communicator_.has_background_calls()) [[unlikely]]
       wait_until_done(
-          job_.wait_policy(), [&] { return communicator_.has_background_calls() ? Progress::none : Progress::done; },
+          job_.wait_policy(),
+          [&] {
+            const bool moved = job_.background().advance_now();
+            if (!communicator_.has_background_calls()) return Progress::done;
+            return moved ? Progress::some : Progress::none;
+          },
           [&](double seconds) { complain(seconds, "an earlier non-blocking call"); });
     if (!communicator_.has_begun_agreeing()) [[unlikely]]
       communicator_.agree_now();

@@ -42,7 +42,8 @@ int serve_on_host(CommunicatorState& communicator, const Arguments& arguments, H
 Request run_unobserved(CommunicatorState& communicator, const Arguments& arguments);
 
 /// These two leave the bound call in `kept`, so that a repeat with the same arguments skips binding and planning.
-/// After the non-blocking one, either `kept` is the Background's errand, or the host has the call.
+/// After the non-blocking one, either `kept` is the Background's errand, or the host has the call. The
+/// blocking one must match `serve_on_host` on other ranks.
 int serve_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept);
 int start_and_keep(CommunicatorState& communicator, const Arguments& arguments, HostCall host_call, QueuedCall& kept);
 

@@ -44,8 +44,10 @@ Progress TransferBatch::poll(bool may_wait) {
     owner_advances_ = progress != Progress::done;
     moved = progress != Progress::none;
   }
-  for (; tested_ < transfers_.size() && Link::test_remote(transfers_[tested_], may_wait); ++tested_) moved = true;
-  if (tested_ == transfers_.size() && !owner_advances_ && !is_under_way()) return Progress::done;
+  const bool are_nearby_done = !owner_advances_ && !is_under_way();
+  for (; tested_ < transfers_.size() && Link::test_remote(transfers_[tested_], may_wait && are_nearby_done); ++tested_)
+    moved = true;
+  if (tested_ == transfers_.size() && are_nearby_done) return Progress::done;
   return moved ? Progress::some : Progress::none;
 }
 
@@ -62,8 +64,8 @@ std::vector<int> TransferBatch::ranks() const {
   return sorted_once(std::move(ranks));
 }
 
-void TransferBatch::check_outcome() const {
-  for (const Transfer& transfer : transfers_)
+void check_outcome(std::span<const Transfer> transfers) {
+  for (const Transfer& transfer : transfers)
     if (transfer.error != MPI_SUCCESS) [[unlikely]]
       throw std::runtime_error(describe_failure(transfer));
 }

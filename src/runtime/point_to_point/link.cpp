@@ -1,6 +1,7 @@
 #include "runtime/point_to_point/link.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "transport/simulation.hpp"
 
@@ -12,7 +13,8 @@ bool is_nearby(const Transfer& transfer) { return transfer.neighbour >= 0; }
 void conclude_remote(Transfer& transfer, int result, const MPI_Status& status) {
   transfer.is_done = true;
   if (simulated && result == MPI_SUCCESS) result = status.MPI_ERROR;
-  PMPI_Error_class(result, &transfer.error);
+  transfer.error = result;
+  if (result != MPI_SUCCESS) PMPI_Error_class(result, &transfer.error);
   if (transfer.sends || result != MPI_SUCCESS) return;
   int bytes = 0;
   PMPI_Get_count(&status, MPI_BYTE, &bytes);
@@ -35,7 +37,24 @@ int Link::neighbour_at(int rank) const {
                                                  : -1;
 }
 
+void Link::require_order() const {
+  if (has_withdrawn_)
+    throw std::logic_error("a receive on this communicator was given up, so its later messages could be mismatched");
+}
+
+void Link::finish_remote(Transfer& transfer) {
+  require_order();
+  const int bytes = static_cast<int>(transfer.bytes);
+  const int peer = addresses_[transfer.rank];
+  const int tag = tag_for(transfer);
+  MPI_Status status{};
+  const int result = transfer.sends ? PMPI_Send(transfer.data, bytes, MPI_BYTE, peer, tag, carrier_.comm)
+                                    : PMPI_Recv(transfer.data, bytes, MPI_BYTE, peer, tag, carrier_.comm, &status);
+  conclude_remote(transfer, result, status);
+}
+
 void Link::post(std::span<Transfer> transfers) {
+  require_order();
   for (Transfer& transfer : transfers) {
     transfer = {transfer.sends, transfer.rank, transfer.data, transfer.bytes};
     transfer.neighbour = neighbour_at(transfer.rank);
@@ -84,12 +103,11 @@ int Link::tag_for(const Transfer& transfer) {
   return context * tags_of_context + count;
 }
 
-bool Link::test_remote(Transfer& transfer, bool may_wait) {
+bool Link::test_remote(Transfer& transfer, bool waits) {
   if (is_nearby(transfer) || transfer.is_done) return true;
   MPI_Status status{};
   int complete = 1;
-  const int result =
-      simulated && may_wait ? PMPI_Wait(&transfer.request, &status) : PMPI_Test(&transfer.request, &complete, &status);
+  const int result = waits ? PMPI_Wait(&transfer.request, &status) : PMPI_Test(&transfer.request, &complete, &status);
   if (complete || result != MPI_SUCCESS) conclude_remote(transfer, result, status);
   return transfer.is_done;
 }

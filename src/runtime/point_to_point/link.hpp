@@ -44,12 +44,14 @@ class Link {
   int neighbour_at(int rank) const;
   bool has_withdrawn() const { return has_withdrawn_; }
 
-  /// The transfers must stay in place until they are done.
+  /// The transfers must stay in place until they are done. Throws std::logic_error once a receive was withdrawn.
   void post(std::span<Transfer> transfers);
+  /// The same for one that goes through the host MPI, and blocks there.
+  void finish_remote(Transfer& transfer);
   /// Moves those that go through shared memory.
   Progress advance_nearby(std::span<Transfer> transfers);
-  /// Whether one that goes through the host MPI is done. In a simulation, where polling is slow, this waits.
-  static bool test_remote(Transfer& transfer, bool may_wait);
+  /// Whether one that goes through the host MPI is done.
+  static bool test_remote(Transfer& transfer, bool waits);
   /// Ends a receive whose message has not begun to arrive, and says whether it did.
   bool withdraw(Transfer& transfer);
 
@@ -60,6 +62,7 @@ class Link {
     Transfer* send = nullptr;
   };
 
+  void require_order() const;
   Transfer*& newest_beside(const Transfer& transfer);
   void join_queue(Transfer& transfer);
   void leave_queue(Transfer& transfer);
