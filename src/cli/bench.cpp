@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/bench/measure.hpp"
+#include "cli/bench/point_to_point.hpp"
 #include "cli/commands.hpp"
 #include "cli/mpi_job.hpp"
 #include "runtime/version.hpp"
@@ -24,6 +25,7 @@ struct Options {
   Selection selection;
   double seconds = 0.1;
   bool json = false;
+  bool point_to_point = false;
 };
 
 struct Row {
@@ -108,6 +110,8 @@ void print_json(const std::vector<Row>& rows, const Summary& summary) {
 
 void time_and_print(const Options& options) {
   if (!(options.seconds > 0)) throw InputError("--seconds must be above zero");
+  if (options.point_to_point)
+    return bench_point_to_point(parse_sizes(options.selection.sizes), options.seconds, options.json);
   const std::vector<Cell> cells = cells_of(options.selection);
   std::optional<Table> table;
   if (rank_in(MPI_COMM_WORLD) == 0) table.emplace(options.json ? stderr : stdout, cells.size());
@@ -149,6 +153,7 @@ Command bench_command() {
               {"--variations", &selection.variations,
                "plain (default), in-place, strided, user-operator, subcommunicator, nonblocking, changing-sizes, "
                "back-to-back, late-rank, or all; + combines them, as in in-place+strided"},
+              {"--point-to-point", &options->point_to_point, "Time messages on each back end, in place of collectives"},
               {"--seconds", &options->seconds, "About how long to spend on each row"},
               {"--json", &options->json, "Print JSON, with the table as progress on standard error"},
           },

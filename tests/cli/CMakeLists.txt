@@ -7,6 +7,7 @@ foreach(name run_passes_arguments run_sets_variables run_finds_programs run_refu
 endforeach()
 
 if(host_is_open_mpi)
+  topocoll_job_test(cli.bench_messages tool bench_messages)
   topocoll_job_test(cli.bench_variations tool bench_variations ragged:5)
   find_program(other_mpicc mpicc.mpich)
 else()

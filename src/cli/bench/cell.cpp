@@ -154,14 +154,6 @@ Variation parse_variation(const std::string& text) {
   return variation;
 }
 
-std::vector<std::size_t> parse_sizes(const std::vector<std::string>& texts) {
-  std::vector<std::size_t> sizes;
-  for (const auto& text : texts)
-    if (sizes.emplace_back(parse_byte_size(text)) > largest_size)
-      throw InputError(fmt::format("the size {} is past bench's limit of 512 MiB", text));
-  return sizes;
-}
-
 /// Whether the variation changes anything about the collective.
 bool applies(const Variation& variation, Collective collective) {
   if (variation.user_operator) return reduces(collective);
@@ -178,6 +170,14 @@ std::vector<const Operator*> operators_for(const Cell& cell, std::vector<const O
 }
 
 }  // namespace
+
+std::vector<std::size_t> parse_sizes(const std::vector<std::string>& texts) {
+  std::vector<std::size_t> sizes;
+  for (const auto& text : texts)
+    if (sizes.emplace_back(parse_byte_size(text)) > largest_size)
+      throw InputError(fmt::format("the size {} is past bench's limit of 512 MiB", text));
+  return sizes;
+}
 
 std::vector<Cell> cells_of(const Selection& selection) {
   const auto collectives = entries_named(mpi_collectives, selection.collectives, "collective");

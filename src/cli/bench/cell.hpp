@@ -62,6 +62,9 @@ struct Selection {
   std::vector<std::string> variations{"plain"};
 };
 
+/// Throws InputError.
+std::vector<std::size_t> parse_sizes(const std::vector<std::string>& texts);
+
 /// Every combination that MPI allows and that differs from the others. Throws InputError.
 std::vector<Cell> cells_of(const Selection& selection);
 
