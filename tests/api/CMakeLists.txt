@@ -1,6 +1,10 @@
-add_executable(api_cases main.cpp collectives.cpp groups.cpp messages.cpp misuse.cpp operators.cpp)
+set(manual ${PROJECT_SOURCE_DIR}/docs/api.md)
+add_custom_command(OUTPUT samples.cpp DEPENDS ${manual} samples.awk
+  COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/samples.awk ${manual} > samples.cpp)
+add_executable(api_cases ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp main.cpp collectives.cpp groups.cpp messages.cpp misuse.cpp operators.cpp)
+target_include_directories(api_cases PRIVATE .)
 target_link_libraries(api_cases PRIVATE topocoll)
-target_compile_options(api_cases PRIVATE -O0) # compiling these takes longer than running them
+target_compile_options(api_cases PRIVATE -O0 -UNDEBUG) # compiling these takes longer than running them
 
 # Runs a function of the script `scenario`.
 function(api_scenario name)
@@ -12,9 +16,11 @@ set(jobs one_host:2 scattered:2)
 if(host_is_open_mpi)
   list(APPEND jobs one_host:1 ragged:5)
 endif()
+list(GET jobs -1 widest_job)
 foreach(job ${jobs})
   api_scenario(cases.${job} cases ${job})
 endforeach()
+api_scenario(examples examples ${widest_job})
 foreach(name interposed disabled threads_and_exceptions)
   api_scenario(${name} ${name})
 endforeach()
