@@ -1,7 +1,8 @@
 set(manual ${PROJECT_SOURCE_DIR}/docs/api.md)
 add_custom_command(OUTPUT samples.cpp DEPENDS ${manual} samples.awk
   COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/samples.awk ${manual} > samples.cpp)
-add_executable(api_cases ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp main.cpp collectives.cpp groups.cpp messages.cpp misuse.cpp operators.cpp)
+add_executable(api_cases ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp main.cpp collectives.cpp groups.cpp messages.cpp misuse.cpp
+  operators.cpp streams.cpp)
 target_include_directories(api_cases PRIVATE .)
 target_link_libraries(api_cases PRIVATE topocoll)
 target_compile_options(api_cases PRIVATE -O0 -UNDEBUG) # compiling these takes longer than running them
@@ -21,6 +22,9 @@ foreach(job ${jobs})
   api_scenario(cases.${job} cases ${job})
 endforeach()
 api_scenario(examples examples ${widest_job})
+if(host_is_open_mpi)
+  api_scenario(streams streams)
+endif()
 foreach(name interposed disabled threads_and_exceptions)
   api_scenario(${name} ${name})
 endforeach()

@@ -1,5 +1,5 @@
 // The C++ API, with or without the interposer: api_cases [CASE]...
-// Each case runs on the world and on its reverse. With no name, all but the slow and the threaded run.
+// Each case runs on the world and on its reverse. With no name, all run that need neither threads, a GPU nor much time.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
