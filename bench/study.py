@@ -81,7 +81,8 @@ class Machine:
                 sent[starts[index - 1]] += size
 
         outcome: Outcome = defaultdict(list)
-        for call in calls:
+        # Real MPIs return from an empty call at once, as topocoll does. SimGrid's ports do not.
+        for call in (call for call in calls if call["bytes"] != 0 or call["collective"] == "barrier"):
             facts = call["collective"], call["members"], call["ranks"], call["root"], call["bytes"]
             cell = Cell(*facts, call["seconds"], sent[call["began"]] * call["count"])
             outcome["automatic"].append(cell)
@@ -98,7 +99,7 @@ class Machine:
         for name, algorithm in FIXED.items():
             options = ["--without-host", "--collectives", ",".join(BROADCASTS), "--algorithm"]
             options.append(",".join(f"{collective}={algorithm}" for collective in BROADCASTS))
-            has_any = any(cell.collective in BROADCASTS for cell in outcome["automatic"])
+            has_any = any(cell.collective in BROADCASTS for cell in outcome["automatic"])  # or the replay refuses
             forced = iter(self.replay(recording, selector, *options)["automatic"] if has_any else [])
             outcome[name] = [next(forced) if cell.collective in BROADCASTS else cell for cell in outcome["automatic"]]
         return outcome
@@ -181,7 +182,9 @@ def main() -> None:
 
     recordings = {path.stem: path.resolve() for path in options.recordings}
     recordings = recordings or {name: record(name, options.folder) for name in APPLICATIONS}
-    ranks = max(int(count) for path in recordings.values() for count in re.findall(r"(?mi)^ranks (\d+)", path.read_text()))
+    ranks = max(
+        int(count) for path in recordings.values() for count in re.findall(r"(?mi)^ranks (\d+)", path.read_text())
+    )
     results: dict[str, list[Outcome]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         for nodes in options.nodes:

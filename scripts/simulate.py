@@ -33,7 +33,11 @@ def parse_arguments() -> argparse.Namespace:
     add("--global-gb-s", type=float, default=25, help="from one group to one other (default: 25)")
     add("--seed", type=int, default=1, help="for all that is random in the shape (default: 1)")
     add("--blind", action="store_true", help="withhold the host map from topocoll")
-    add("--selector", choices=["ompi", "mpich", "mvapich2", "impi"], help="SimGrid's port of this MPI, and no topocoll under a source")
+    add(
+        "--selector",
+        choices=["ompi", "mpich", "mvapich2", "impi"],
+        help="SimGrid's port of this MPI, and no topocoll under a source",
+    )
     add("--trace", type=Path, help="write SimGrid's Paje trace of all messages, and last the ranks' hosts")
     add("--flags", type=shlex.split, default=[], help="for the compiler, as in --flags='-DN=8 more.c'")
     add("program", help="a C or C++ source, or the word topocoll for the tool")

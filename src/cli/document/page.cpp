@@ -29,7 +29,7 @@ double number_in(const Table& table, const std::vector<Value>& row, const std::s
 }
 
 std::string bars_markup(const Table& table, const std::vector<Value>& row, double longest) {
-  const auto percent = [](double part, double whole) { return whole > 0 ? 100 * std::min(part / whole, 1.0) : 0; };
+  const auto percent = [](double amount, double full) { return full > 0 ? 100 * std::min(amount / full, 1.0) : 0; };
   std::string html = "<td class='bars'>";
   for (const Table::Bar& bar : table.bars) {
     const double whole = number_in(table, row, bar.whole);

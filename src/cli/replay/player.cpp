@@ -191,7 +191,7 @@ void Player::impose(std::size_t event, const Request& request) const {
 void Player::play(std::size_t event, const HostMpi& mpi) {
   MPI_Comm comm = comm_of(event);
   if (comm == MPI_COMM_NULL) return;
-  const auto& [type, op, n, sent, received] = prepared_[event];
+  auto& [type, op, n, sent, received] = prepared_[event];
   const int root = plot_.events[event].call.root;
   const int* const counts = received.counts.data();
   const int* const offsets = received.offsets.data();

@@ -51,9 +51,9 @@ Stopwatch::Lap Stopwatch::time(const std::function<void()>& work) {
 
 double Stopwatch::typical(const std::function<void()>& work, double seconds) {
   constexpr double most_runs = 300;
+  if (simulated) return time(work).seconds;
   const double start = clock_.now();
-  const Lap first = time(work);
-  if (simulated) return first.seconds;
+  time(work);
   const double each = bench::over_all_ranks(clock_.now() - start);
   std::vector<double> times(static_cast<std::size_t>(std::clamp(seconds / each, 1.0, most_runs)));
   for (double& one : times) one = time(work).seconds;

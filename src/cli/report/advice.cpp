@@ -15,6 +15,7 @@ namespace {
 /// Of the time in collectives. Less is not worth a line in a config.
 constexpr double noticeable_share = 0.03;
 constexpr double clearly_faster = 1.2;
+constexpr std::size_t most_rules = 4;
 
 std::string percent_of(double part, double whole) { return display(quotient(part, whole), Unit::share); }
 
@@ -71,12 +72,14 @@ double working_seconds(const Totals& sum) { return sum.seconds - sum.waiting_sec
 
 void advise_on_choices(const JobReport& report, const Totals& all, std::vector<Advice>& advice) {
   bool has_offered_rival = false;
+  std::set<std::string> forced;
   for (const JobReport::Calls& calls : report.calls) {
     if (!calls.predicted_seconds || working_seconds(calls) < noticeable_share * working_seconds(all)) continue;
     const double lead = calls.rival_predicted_seconds / *calls.predicted_seconds;
     const bool was_asked_for = calls.chosen_by != "model" && calls.note.empty();
     if (was_asked_for && lead * clearly_faster < 1) {
       const bool is_forced = calls.chosen_by == "forced";
+      if (is_forced && !forced.insert(calls.collective).second) continue;
       advice.push_back(
           {fmt::format("For {}, the model expects {} to be {} as fast as {}, which {}.", describe_calls(calls),
                        calls.rival, display(quotient(1, lead), Unit::ratio), calls.algorithm,
@@ -115,11 +118,12 @@ std::vector<Advice> advice_from_comparing(std::span<const JobReport> reports) {
   for (const Group& group : grouped(reports, by_call())) {
     const Totals& a = group.totals.front();
     const Totals& b = group.totals.back();
+    if (advice.size() == most_rules) break;
     if (a.count == 0 || b.count == 0 || a.slowest->request() == b.slowest->request()) continue;
     const double with_choice_of_a = working_seconds(a) / a.count * b.count;
     const double saving = working_seconds(b) - with_choice_of_a;
-    const bool reached_selector = !b.slowest->is_native() || !b.slowest->chosen_by.empty();
-    if (!reached_selector || saving < noticeable_share * all_seconds ||
+    const bool heeds_rules = b.slowest->chosen_by.empty() ? !b.slowest->is_native() : b.slowest->chosen_by != "forced";
+    if (!heeds_rules || saving < noticeable_share * all_seconds ||
         with_choice_of_a * clearly_faster > working_seconds(b))
       continue;
     advice.push_back(

@@ -35,9 +35,9 @@ std::string describe_job(const JobReport& report) {
 std::vector<Headline> headlines_of(const JobReport& report) {
   const Totals all = totals_of(report);
   return {{{"job_seconds", "Run time", Unit::seconds}, known(report.seconds)},
-          {{"seconds", "In collectives, a rank", Unit::seconds}, all.seconds},
+          {{"seconds", "In collectives", Unit::seconds}, all.seconds},
           {{"share_of_job", "Share of the run", Unit::share}, quotient(all.seconds, report.seconds.value_or(0))},
-          {{"waiting_seconds", "Waiting for late ranks", Unit::seconds}, known(all.waiting_seconds)},
+          {{"waiting_seconds", "Of that, waiting", Unit::seconds}, known(all.waiting_seconds)},
           {{"count", "Calls", Unit::count}, all.count},
           {{"share_served", "Served by topocoll", Unit::share}, quotient(all.count - all.native_count, all.count)}};
 }

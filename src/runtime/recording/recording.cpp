@@ -41,9 +41,9 @@ std::string track_text(const Recording::Track& track) {
 }  // namespace
 
 std::uint64_t Recording::Track::length() const {
-  std::uint64_t calls = 0;
-  for (const Piece& piece : sequence) calls += piece.length();
-  return calls;
+  std::uint64_t sum = 0;
+  for (const Piece& piece : sequence) sum += piece.length();
+  return sum;
 }
 
 void RecordingJoiner::add(Recording part) {
