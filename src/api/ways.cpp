@@ -22,6 +22,7 @@ void transfer_now(const Description& call, Core& core) {
 
 void serve_now(const Translation& translation, QueuedCall* kept, Core& core) {
   const Arguments& arguments = translation.arguments();
+  const Collective collective = arguments.collective;  // an error handler's own calls may replace a kept translation
   const auto on_host = [&]() -> int {
     if (!core.parent()) return HostFallback().call(translation, core.handle());
     std::vector<Transfer> transfers = flat_multicast(arguments, core);
@@ -29,9 +30,9 @@ void serve_now(const Translation& translation, QueuedCall* kept, Core& core) {
     return MPI_SUCCESS;
   };
   CommunicatorState* const state = core.state();
-  if (!state) return require_success(arguments.collective, on_host());
-  require_success(arguments.collective, kept ? serve_and_keep(*state, arguments, HostCall(on_host), *kept)
-                                             : serve_on_host(*state, arguments, HostCall(on_host)));
+  if (!state) return require_success(collective, on_host());
+  require_success(collective, kept ? serve_and_keep(*state, arguments, HostCall(on_host), *kept)
+                                   : serve_on_host(*state, arguments, HostCall(on_host)));
 }
 
 }  // namespace

@@ -95,7 +95,7 @@ class Draw {
         [&] { std::iota(data.begin(), data.end(), rank_); }, [&] { expect(data == counting(count_, root_), "bcast"); });
   }
 
-  Numbers sums(int ranks, std::size_t first, std::size_t count) const {
+  static Numbers sums(int ranks, std::size_t first, std::size_t count) {
     Numbers expected(count);
     for (std::size_t index = 0; index < count; ++index) expected[index] = sum_over(ranks, first + index);
     return expected;

@@ -134,8 +134,8 @@ void outliving_mpi(const Communicator& comm) {
     Numbers sums = Numbers(100'000);
     std::vector<Persistent> calls{};
   };
-  const auto left =
-      std::make_shared<Leftovers>(comm.duplicate(), topocoll::MulticastGroup(comm, counting(comm.size(), 0)));
+  const auto left = std::make_shared<Leftovers>(
+      Leftovers{comm.duplicate(), topocoll::MulticastGroup(comm, counting(comm.size(), 0))});
   const auto calls = left->part.persistent();
   left->calls.push_back(calls.send(left->data, (comm.rank() + 1) % comm.size()));
   left->calls.push_back(calls.receive(left->arrived, (comm.rank() + comm.size() - 1) % comm.size()));

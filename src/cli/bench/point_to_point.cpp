@@ -204,6 +204,7 @@ void bench_point_to_point(std::span<const std::size_t> sizes, double seconds, bo
     for (const std::size_t bytes : sizes) {
       std::vector<Heat> heats;
       std::vector<bool> are_right;
+      are_right.reserve(couriers.size());
       for (const Courier& courier : couriers)
         are_right.push_back(heats.emplace_back(courier, pair, bytes).delivers_right());
       race(heats, pair, seconds);

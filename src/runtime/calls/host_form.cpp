@@ -34,7 +34,10 @@ bool HostForm::Side::assign(const BufferArgument& buffer, int ranks) {
 }
 
 int HostForm::call(const Arguments& arguments, MPI_Comm comm, MPI_Request* request) {
-  const auto& [collective, send, receive, op, root] = arguments;
+  const BufferArgument& send = arguments.send;
+  const BufferArgument& receive = arguments.receive;
+  MPI_Op op = arguments.op;
+  const int root = arguments.root;
   if (!in_.assign(send, size_of(comm)) || !out_.assign(receive, size_of(comm))) {
     print_diagnostic("a call is left to the host MPI, and is too long for it");
     PMPI_Comm_call_errhandler(comm, MPI_ERR_COUNT);
@@ -51,7 +54,7 @@ int HostForm::call(const Arguments& arguments, MPI_Comm comm, MPI_Request* reque
   const Displacement* const out_places = out_.displacements.data();
 
   using enum Collective;
-  switch (collective) {
+  switch (arguments.collective) {
     case barrier: return make(host().Barrier, host().Ibarrier);
     case bcast: return make(TOPOCOLL_BOTH_FORMS(Bcast, Ibcast), out, out_.count, receive.type, root);
     case reduce: return make(TOPOCOLL_BOTH_FORMS(Reduce, Ireduce), in, out, in_.count, send.type, op, root);
