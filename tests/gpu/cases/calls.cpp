@@ -20,7 +20,7 @@ void plain_calls() {
       for (const bool in_place : {false, true})
         check({.collective = collective,
                .units = units,
-               .root = ++root % size_of(),
+               .root = static_cast<int>(option("root", ++root / 2 % size_of())),
                .in_place = in_place,
                .seed = static_cast<Word>(root)});
 }
@@ -29,7 +29,7 @@ void one_call_each() {
   for (const Collective collective : all_collectives)
     check({.collective = collective,
            .units = 30'011,
-           .root = size_of() / 2,
+           .root = static_cast<int>(option("root", size_of() / 2)),
            .in_place = collective >= Collective::allgather});
 }
 
