@@ -66,6 +66,26 @@ void carry_in(gpu::Space space, std::vector<Move>& sends, std::vector<Move>& rec
   team.await(stream);
 }
 
+std::vector<Move> cut_for_mpi(const std::vector<Move>& moves) {
+  std::vector<Move> parts;
+  for (const auto& [peer, data, bytes] : moves)
+    for (std::size_t at = 0; at == 0 || at < bytes; at += Messages::largest)
+      parts.push_back({peer, data + at, std::min(bytes - at, Messages::largest)});
+  return parts;
+}
+
+/// Their tickets are their peers.
+void await_messages(Messages& messages) {
+  int error = MPI_SUCCESS;
+  await_device(
+      [&] {
+        if (messages.under_way().empty()) return Progress::done;
+        return messages.collect(false, error).empty() ? Progress::none : Progress::some;
+      },
+      [&] { return fmt::format("rank {}", messages.under_way().front()); });
+  check(error);
+}
+
 }  // namespace
 
 TransferGroup::TransferGroup(std::span<const StreamTransfer> transfers, MPI_Comm comm, gpu::StreamHandle stream)
@@ -131,20 +151,9 @@ void TransferGroup::run_on_host_mpi(DeviceTeam& team) {
   const auto carry = [&] {
     team.await(stream_);
     Messages messages(team.comm());
-    for (const bool sends : {false, true})
-      for (const auto& [peer, data, bytes] : sends ? sends_ : receives_)
-        for (std::size_t at = 0; at == 0 || at < bytes; at += Messages::largest) {
-          const std::size_t length = std::min(bytes - at, Messages::largest);
-          sends ? messages.send(data + at, length, peer, 0, peer) : messages.receive(data + at, length, peer, 0, peer);
-        }
-    int error = MPI_SUCCESS;
-    await_device(
-        [&] {
-          if (messages.under_way().empty()) return Progress::done;
-          return messages.collect(false, error).empty() ? Progress::none : Progress::some;
-        },
-        [&] { return fmt::format("rank {}", messages.under_way().front()); });
-    check(error);
+    for (const Move& part : cut_for_mpi(receives_)) messages.receive(part.data, part.bytes, part.peer, 0, part.peer);
+    for (const Move& part : cut_for_mpi(sends_)) messages.send(part.data, part.bytes, part.peer, 0, part.peer);
+    await_messages(messages);
   };
   team.mpi_reads_devices() ? carry() : carry_in(gpu::Space::pinned, sends_, receives_, team, stream_, carry);
 }

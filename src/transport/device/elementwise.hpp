@@ -71,7 +71,7 @@ struct alignas(16) Pack {
 /// Reduces the elements of one `Unit`, which the three addresses are aligned for.
 template <Operator op, class T, class Unit>
 TOPOCOLL_IN_KERNEL void reduce_unit(const Operands& operands, std::size_t offset) {
-  constexpr std::size_t count = sizeof(Unit) / sizeof(T);
+  constexpr std::size_t count = sizeof(Unit) / sizeof(T);  // NOLINT(bugprone-sizeof-expression): a Unit may be a T
   const Unit left = *reinterpret_cast<const Unit*>(operands.left + offset);
   Unit right = *reinterpret_cast<const Unit*>(operands.right + offset);
   T lefts[count];   // NOLINT(modernize-avoid-c-arrays): std::array is not for kernels

@@ -51,9 +51,9 @@ class StandInDriver final : public Driver {
 
   std::byte* allocate(Space space, std::size_t bytes) override {
     if (space == Space::pinned) return add_pinned_memory(bytes);
-    auto file = std::make_shared<SharedFile>();
+    const auto file = std::make_shared<SharedFile>();
     file->resize(bytes);
-    return add_device_memory(std::move(file), 0, bytes);
+    return add_device_memory(file, 0, bytes);
   }
   void release(Space /*space*/, std::byte* allocation) override { remove_memory(allocation); }
 

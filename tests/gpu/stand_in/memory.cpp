@@ -64,7 +64,7 @@ int& current_device() {
   return device;
 }
 
-std::byte* add_device_memory(std::shared_ptr<SharedFile> file, std::size_t offset, std::size_t bytes) {
+std::byte* add_device_memory(const std::shared_ptr<SharedFile>& file, std::size_t offset, std::size_t bytes) {
   Allocation allocation{bytes, current_device(), file, file->map(offset, bytes), file->map(offset, bytes)};
   if (!has_quirk("open")) mprotect(allocation.visible.get(), bytes, PROT_NONE);
   return add(std::move(allocation));

@@ -25,7 +25,7 @@ void require(bool holds, const char* what);
 int& current_device();
 
 /// Makes a part of a file device memory, and gives its address.
-std::byte* add_device_memory(std::shared_ptr<SharedFile> file, std::size_t offset, std::size_t bytes);
+std::byte* add_device_memory(const std::shared_ptr<SharedFile>& file, std::size_t offset, std::size_t bytes);
 std::byte* add_pinned_memory(std::size_t bytes);
 void remove_memory(std::byte* start);
 std::optional<int> device_of(const void* address);
