@@ -38,6 +38,13 @@ MPI_Datatype summable_type(std::size_t bytes) {
   }
 }
 
+std::uint64_t own_largest_buffer(const Script::Event& event, const std::vector<int>& members) {
+  const auto rank = std::ranges::find(members, rank_in(MPI_COMM_WORLD)) - members.begin();
+  if (event.count == 0 || rank == std::ssize(members)) return 0;
+  if (!has_root(event.call.collective) || rank == event.call.root) return event.largest_buffer;
+  return event.blocks.empty() ? event.block : event.blocks[rank];
+}
+
 /// Leaves out the other collectives' events, and adds the gaps before them to the next that stays.
 void keep_only(const std::vector<std::string>& names, Script& script) {
   std::vector<Collective> wanted;
@@ -107,7 +114,8 @@ void Player::fetch_script(const Casting& casting) {
 
 void Player::make_buffers(const std::string& file) {
   std::uint64_t largest = 1;
-  for (const Script::Step& step : part_.steps) largest = std::max(largest, plot_.events[step.event].largest_buffer);
+  for (const Script::Event& event : plot_.events)
+    largest = std::max(largest, own_largest_buffer(event, plot_.communicators[event.communicator]));
   bool fits = true;
   try {
     in_.resize(largest);

@@ -16,7 +16,7 @@ constexpr std::size_t room_for_send = 12;
 constexpr std::size_t room_for_piece = 12;
 
 OperatorKind kind_of_operator(MPI_Op op) {
-  if (predefined_operator(op)) return OperatorKind::predefined;
+  if (op == MPI_OP_NULL || predefined_operator(op)) return OperatorKind::predefined;
   int commutes = 0;
   PMPI_Op_commutative(op, &commutes);
   return commutes ? OperatorKind::commutative : OperatorKind::ordered;
