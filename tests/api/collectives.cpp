@@ -236,9 +236,9 @@ void repeated_calls(const Communicator& comm) {
 
 /// Calls of the API and of MPI, in all forms, wait in one line.
 void overlapping_calls(const Communicator& comm) {
-  std::vector<Numbers> data;
+  std::vector<Numbers> data(12);
   std::vector<Pending> calls;
-  for (int call = 0; call < 12; ++call) data.emplace_back(call % 3 == 0 ? 20'000 : 3, call);
+  for (int call = 0; call < 12; ++call) data[call].assign(call % 3 == 0 ? 20'000 : 3, call);
   MPI_Request request = MPI_REQUEST_NULL;
   if (comm.rank() == 0) dawdle();
   for (Numbers& one : data)

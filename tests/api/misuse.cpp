@@ -158,8 +158,8 @@ void unmatched_receives(const Communicator& comm) {
   Numbers data(comm.size());
   const Communicator own = comm.duplicate();
   expect_error<std::domain_error>("unwinding", [&] {
-    std::vector<Pending> never;
-    for (int rank = 0; rank < comm.size(); ++rank) never.push_back(own.nonblocking().receive(data[rank], rank));
+    std::vector<Pending> never(comm.size());
+    for (int rank = 0; rank < comm.size(); ++rank) never[rank] = own.nonblocking().receive(data[rank], rank);
     throw std::domain_error("unwinding");
   });
   expect(own.allreduce(1, std::plus<>{}) == comm.size(), "a collective after the exception");
