@@ -139,7 +139,7 @@ TEST_CASE("a script runs to its end, in whatever orders the ranks used their com
     std::array<std::array<std::uint64_t, 3>, 3> made{};  // by rank and communicator
     for (int rank = 0; rank < 3; ++rank)
       for (Recording::Track& track = recording.tracks[rank]; track.sequence.size() < 12;)
-        ++made[rank][track.uses[track.sequence.emplace_back(Piece{random() % 2}).value].call];
+        ++made[rank][track.uses[track.sequence.emplace_back(SequencePiece{random() % 2}).value].call];
     const Script script = script_for(recording, 100);
 
     std::array<std::size_t, 3> next{};

@@ -17,7 +17,7 @@ void FoldedSequence::begin_piece(std::uint32_t number) {
 
   constexpr std::size_t pieces_of_context = 3;
   std::uint64_t surprise = number;
-  for (const Piece& piece : std::span(pieces_).last(std::min(pieces_of_context, pieces_.size())))
+  for (const SequencePiece& piece : std::span(pieces_).last(std::min(pieces_of_context, pieces_.size())))
     surprise = (surprise * 0x9e3779b97f4a7c15 + piece.value) * 0x9e3779b97f4a7c15 + piece.repeats;
   std::uint64_t& same_surprise = place_of_surprise_.try_emplace(surprise, nowhere).first->second;
 
@@ -28,9 +28,9 @@ void FoldedSequence::begin_piece(std::uint32_t number) {
   pieces_.push_back({number});
 }
 
-std::vector<std::uint32_t> unfolded(std::span<const Piece> pieces, std::size_t most) {
+std::vector<std::uint32_t> unfolded(std::span<const SequencePiece> pieces, std::size_t most) {
   std::vector<std::uint32_t> numbers;
-  for (const Piece& piece : pieces)
+  for (const SequencePiece& piece : pieces)
     for (std::uint64_t done = 0; done < piece.length() && numbers.size() < most; ++done)
       numbers.push_back(piece.repeats == 0 ? piece.value : numbers[numbers.size() - piece.value]);
   return numbers;

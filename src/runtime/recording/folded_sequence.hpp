@@ -8,12 +8,12 @@
 namespace topocoll {
 
 /// One number, or so many numbers that each equal the one `value` places before it.
-struct Piece {
+struct SequencePiece {
   std::uint64_t value;
   std::uint64_t repeats = 0;
 
   std::uint64_t length() const { return repeats == 0 ? 1 : repeats; }
-  bool operator==(const Piece&) const = default;
+  bool operator==(const SequencePiece&) const = default;
 };
 
 /// A sequence of small numbers, in which a loop takes the same room however often it runs.
@@ -34,7 +34,7 @@ class FoldedSequence {
     recent_[length_++ % longest_period] = number;
   }
 
-  const std::vector<Piece>& pieces() const { return pieces_; }
+  const std::vector<SequencePiece>& pieces() const { return pieces_; }
 
  private:
   bool is_expected(std::uint32_t number) const {
@@ -42,7 +42,7 @@ class FoldedSequence {
   }
   void begin_piece(std::uint32_t number);
 
-  std::vector<Piece> pieces_;
+  std::vector<SequencePiece> pieces_;
   std::uint64_t length_ = 0;
   std::uint64_t period_ = 0;
   std::vector<std::uint32_t> recent_ = std::vector<std::uint32_t>(longest_period);
@@ -51,6 +51,6 @@ class FoldedSequence {
 };
 
 /// The first `most` numbers. No piece may reach back past the beginning.
-std::vector<std::uint32_t> unfolded(std::span<const Piece> pieces, std::size_t most);
+std::vector<std::uint32_t> unfolded(std::span<const SequencePiece> pieces, std::size_t most);
 
 }  // namespace topocoll

@@ -33,7 +33,7 @@ std::string track_text(const Recording::Track& track) {
   std::string text = "uses";
   for (const Recording::Use& use : track.uses) text += fmt::format(" {}:{}", use.call, use.gap_nanoseconds);
   text += "\nsequence";
-  for (const Piece& piece : track.sequence)
+  for (const SequencePiece& piece : track.sequence)
     text += piece.repeats > 0 ? fmt::format(" {}@{}", piece.repeats, piece.value) : fmt::format(" {}", piece.value);
   return text + (track.omitted > 0 ? fmt::format("\nomitted {}\n", track.omitted) : "\n");
 }
@@ -42,7 +42,7 @@ std::string track_text(const Recording::Track& track) {
 
 std::uint64_t Recording::Track::length() const {
   std::uint64_t sum = 0;
-  for (const Piece& piece : sequence) sum += piece.length();
+  for (const SequencePiece& piece : sequence) sum += piece.length();
   return sum;
 }
 

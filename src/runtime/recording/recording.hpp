@@ -44,8 +44,8 @@ struct Recording {
 
   struct Track {
     std::vector<Use> uses;
-    std::vector<Piece> sequence;  ///< of indices into `uses`
-    std::uint64_t omitted = 0;    ///< calls for which there was no room
+    std::vector<SequencePiece> sequence;  ///< of indices into `uses`
+    std::uint64_t omitted = 0;            ///< calls for which there was no room
 
     std::uint64_t length() const;
     static auto fields(auto& self) { return std::tie(self.uses, self.sequence, self.omitted); }
