@@ -118,8 +118,8 @@ double DevicePricing::layered(const Call& call) const {
 
 double DevicePricing::network_bandwidth(const Spread& spread) const {
   const Model& model = host_policy_.model;
-  return std::min({model[Level::network_switch].shared_bandwidth,
-                   spread.groups > 1 ? model.group_pair_bandwidth : never, gpu_.peer_bandwidth});
+  const double of_node = std::min(model[Level::network_switch].shared_bandwidth, gpu_.peer_bandwidth);
+  return spread.groups > 1 ? std::min(of_node, model.group_pair_bandwidth) : of_node;
 }
 
 /// A ring, or for allreduce a tree between the nodes. What NCCL has no collective for goes directly.

@@ -102,12 +102,7 @@ void Channels::dispatch(Piece& piece, Route route) {
 bool Channels::advance_receives(Channel& channel, Route route, std::vector<int>& tickets, int& error) {
   const bool by_ipc = route == Route::ipc;
   bool moved = false;
-  for (; Piece* const piece = next_piece(channel, route); moved = true) {
-    if (!by_ipc) take_block(*piece, route);
-    void* const room = by_ipc ? static_cast<void*>(&piece->notice) : piece->in_block;
-    const auto bytes = static_cast<int>(by_ipc ? sizeof(Notice) : piece->part.bytes);
-    check(PMPI_Irecv(room, bytes, MPI_BYTE, piece->part.peer, piece_tag_, comm_, &piece->transfer));
-  }
+  for (; Piece* const piece = next_piece(channel, route); moved = true) expect(*piece, route);
   for (; channel.handed_on < channel.pieces.size(); ++channel.handed_on, moved = true) {
     Piece& piece = channel.pieces[channel.handed_on];
     const std::optional<std::size_t> arrived = test_arrival(piece.transfer, error);
@@ -127,6 +122,15 @@ bool Channels::advance_receives(Channel& channel, Route route, std::vector<int>&
     retire_piece(channel);
   }
   return moved;
+}
+
+void Channels::expect(Piece& piece, Route route) {
+  const Message& part = piece.part;
+  if (route == Route::ipc)
+    return check(PMPI_Irecv(&piece.notice, sizeof(Notice), MPI_BYTE, part.peer, piece_tag_, comm_, &piece.transfer));
+  take_block(piece, route);
+  check(PMPI_Irecv(piece.in_block, static_cast<int>(part.bytes), MPI_BYTE, part.peer, piece_tag_, comm_,
+                   &piece.transfer));
 }
 
 void Channels::deliver(Piece& piece, const std::byte* source, std::size_t bytes) {

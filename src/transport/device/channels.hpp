@@ -93,6 +93,7 @@ class Channels {
   void take_block(Piece& piece, Route route);
   void retire_piece(Channel& channel);
   void dispatch(Piece& piece, Route route);
+  void expect(Piece& piece, Route route);
   void deliver(Piece& piece, const std::byte* source, std::size_t bytes);
 
   MPI_Comm comm_;
