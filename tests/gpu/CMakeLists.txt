@@ -39,4 +39,7 @@ if(host_is_open_mpi)
 endif()
 foreach(name ${scenarios})
   topocoll_job_test(gpu.${name} scenario ${name})
+  if(host_is_open_mpi)
+    set_tests_properties(gpu.${name} PROPERTIES PROCESSORS 1) # they mostly wait for the stand-in's delays
+  endif()
 endforeach()
