@@ -30,6 +30,9 @@ foreach(target topocoll_cuda topocoll_nccl topocoll_nvshmem gpu_kernel_calls gpu
     add_dependencies(gpu_programs ${target})
   endif()
 endforeach()
+if(TARGET nccl)
+  add_dependencies(gpu_programs bench_solvers_gpu)
+endif()
 
 # MPICH spins while it waits, which leaves no core for the stand-in's streams or for further ranks.
 set(scenarios two_ranks)
