@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/job.hpp"
+#include "runtime/agreed_settings.hpp"
 #include "topology/input_error.hpp"
 #include "topology/map_job.hpp"
 #include "topology/sources/hostlist.hpp"

@@ -10,6 +10,7 @@
 #include "cli/launcher.hpp"
 #include "cli/picture.hpp"
 #include "cli/trials.hpp"
+#include "runtime/agreed_settings.hpp"
 #include "runtime/job.hpp"
 #include "runtime/process.hpp"
 #include "topology/byte_size.hpp"

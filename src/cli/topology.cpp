@@ -14,6 +14,7 @@
 #include "cli/mpi_job.hpp"
 #include "cli/picture.hpp"
 #include "cli/topology_json.hpp"
+#include "runtime/agreed_settings.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/job.hpp"
 #include "topology/map_job.hpp"

@@ -1,12 +1,7 @@
 #include "runtime/job.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
-#include <dlfcn.h>
-#include <unistd.h>
-
-#include "runtime/diagnostics.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/gpu_presence.hpp"
 #include "transport/device/modules.hpp"
@@ -38,20 +33,6 @@ std::string_view reason_to_bypass(const Settings& settings, bool may_hold_gpu_me
   return {};
 }
 
-/// Found from this library's own path, since installations move. A simulated cluster is not the site's.
-std::string site_config() {
-  Dl_info library{};
-  if (simulated || dladdr(reinterpret_cast<void*>(&site_config), &library) == 0) return {};
-  std::error_code ignored;
-  return std::filesystem::weakly_canonical(library.dli_fname, ignored).parent_path().parent_path() /
-         "etc/topocoll.toml";
-}
-
-std::string read_settings() {
-  for (const std::string& warning : warn_of_misspelt_variables(environ)) print_diagnostic(warning);
-  return read_settings_sources(site_config());
-}
-
 /// Where ranks take turns on the cores, each message waits for its receiver's turn, and so the fewest rounds win.
 void allow_for_crowding(Model& model) {
   constexpr double turn_seconds = 5e-6;
@@ -59,14 +40,6 @@ void allow_for_crowding(Model& model) {
 }
 
 }  // namespace
-
-Settings local_settings() { return parse_settings(read_settings()); }
-
-Settings agreed_settings(MPI_Comm comm) {
-  Settings settings = parse_settings(from_first_rank(comm, read_settings));
-  settle_output_paths(settings, comm);
-  return settings;
-}
 
 Job::Job(MPI_Comm world, Settings settings)
     : settings_(std::move(settings)),
@@ -82,7 +55,8 @@ Job::Job(MPI_Comm world, Settings settings)
       planners_(comm_, {host_.map, settings_.policy, host_.shared_memory.get(), rank_in(comm_), threaded_}),
       operations_(host_.shared_memory.get(), comm_, threaded_),
       background_(operations_, threaded_) {
-  if (!simulated && !on_all_ranks(!host_.crowded, comm_)) allow_for_crowding(settings_.policy.model);
+  if (!simulated && !settings_.disable && !on_all_ranks(!host_.crowded, comm_))
+    allow_for_crowding(settings_.policy.model);
   if (settings_.is_observed()) observer_ = std::make_unique<Observer>(*this);
   // From here on, errors belong to the program's communicators.
   PMPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);

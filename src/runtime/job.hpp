@@ -15,16 +15,10 @@
 
 namespace topocoll {
 
-/// From this process's variables and config files. Throws InputError.
-Settings local_settings();
-
-/// Rank 0's settings, on every rank. A user's mistake makes all ranks throw the same InputError.
-Settings agreed_settings(MPI_Comm comm);
-
 /// What all communicators of a job share. It takes two of the host MPI's communicators, however many the program has.
 class Job {
  public:
-  /// Collective, and throws like `agreed_settings`.
+  /// Collective. A user's mistake makes all ranks throw the same InputError.
   Job(MPI_Comm world, Settings settings);
 
   /// Collective. Writes the report and the recording.

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/agreed_settings.hpp"
 #include "runtime/calls/failure.hpp"
 #include "runtime/diagnostics.hpp"
 #include "runtime/job.hpp"
