@@ -43,13 +43,9 @@ void CommunicatorState::impose(Choice choice) {
 
 void CommunicatorState::agree_now() {
   offer_context();
-  if (simulated) {
-    // SimGrid's allgather sends a message for each pair of ranks.
-    check(host().Gather(&own_context_, 1, MPI_INT, offered_contexts_.data(), 1, MPI_INT, 0, handle_));
-    check(host().Bcast(offered_contexts_.data(), size_, MPI_INT, 0, handle_));
-  } else if (size_ > 1) {
+  // In a simulation, tags count messages and name no context.
+  if (size_ > 1 && !simulated)
     check(host().Allgather(&own_context_, 1, MPI_INT, offered_contexts_.data(), 1, MPI_INT, handle_));
-  }
   adopt_contexts();
 }
 

@@ -1,7 +1,9 @@
 #include "transport/exchange.hpp"
 
+#include <algorithm>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "topology/input_error.hpp"
 
@@ -15,18 +17,32 @@ std::string broadcast_text(std::string text, MPI_Comm comm, int root) {
   return text;
 }
 
+/// Up a binomial tree, since the MPIs' own Gatherv has rank 0 hear from every rank in turn.
 std::vector<std::string> gather_texts(const std::string& text, MPI_Comm comm) {
-  const int length = static_cast<int>(text.size());
-  std::vector<int> lengths(rank_in(comm) == 0 ? size_of(comm) : 0);
-  host().Gather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, 0, comm);
-  std::vector<int> starts(lengths.size() + 1);
-  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
-  std::string joined(starts.back(), '\0');
-  host().Gatherv(text.data(), length, MPI_CHAR, joined.data(), lengths.data(), starts.data(), MPI_CHAR, 0, comm);
+  constexpr int tag = 0;
+  const int rank = rank_in(comm);
+  const int size = size_of(comm);
+  std::vector<int> lengths{static_cast<int>(text.size())};
+  std::string joined = text;
+  for (int distance = 1; distance < size - rank && (rank & distance) == 0; distance *= 2) {
+    const int count = std::min(distance, size - rank - distance);
+    lengths.resize(distance + count);
+    PMPI_Recv(&lengths[distance], count, MPI_INT, rank + distance, tag, comm, MPI_STATUS_IGNORE);
+    const int bytes = std::accumulate(lengths.begin() + distance, lengths.end(), 0);
+    joined.resize(joined.size() + bytes);
+    PMPI_Recv(&joined[joined.size() - bytes], bytes, MPI_CHAR, rank + distance, tag, comm, MPI_STATUS_IGNORE);
+  }
+  if (rank > 0) {
+    const int parent = rank & (rank - 1);
+    PMPI_Send(lengths.data(), static_cast<int>(lengths.size()), MPI_INT, parent, tag, comm);
+    PMPI_Send(joined.data(), static_cast<int>(joined.size()), MPI_CHAR, parent, tag, comm);
+    return {};
+  }
 
   std::vector<std::string> texts;
-  texts.reserve(lengths.size());
-  for (std::size_t rank = 0; rank < lengths.size(); ++rank) texts.emplace_back(joined, starts[rank], lengths[rank]);
+  texts.reserve(size);
+  for (std::size_t start = 0; const int length : lengths)
+    texts.emplace_back(joined, std::exchange(start, start + length), length);
   return texts;
 }
 

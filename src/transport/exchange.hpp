@@ -13,7 +13,7 @@ namespace topocoll {
 /// The root's text, on every rank.
 std::string broadcast_text(std::string text, MPI_Comm comm, int root = 0);
 
-/// Every rank's text on rank 0, and nothing on the others.
+/// Every rank's text on rank 0, and nothing on the others. No receive may be pending on the communicator.
 std::vector<std::string> gather_texts(const std::string& text, MPI_Comm comm);
 
 /// Rank 0 has a text for each rank.

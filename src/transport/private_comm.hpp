@@ -14,10 +14,9 @@ class PrivateComm {
   static PrivateComm split(MPI_Comm parent, int colour) {
     return PrivateComm([&](MPI_Comm* made) { return host().Comm_split(parent, colour, 0, made); });
   }
-  /// The ranks that really share the caller's host.
+  /// The ranks that can share memory with the caller.
   static PrivateComm node_of(MPI_Comm parent) {
-    // The messages of what SimGrid's Comm_split_type makes can match those of other communicators.
-    if (simulated) return split(parent, host_number(parent));
+    if (simulated) return duplicate(MPI_COMM_SELF);
     return PrivateComm(
         [&](MPI_Comm* made) { return host().Comm_split_type(parent, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, made); });
   }
