@@ -1,5 +1,6 @@
 // Times single collective calls on a simulated cluster, whose ranks share one clock. It uses plain MPI.
-// Usage: network CALL:BYTES...   It prints "CALL BYTES MICROSECONDS" for each.
+// Usage: network CALL:BYTES...   It prints "CALL BYTES MICROSECONDS SECOND" for each, where no other
+// message is sent in that second of simulated time.
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <unistd.h>
 
 static int rank, ranks;
+static double start;  // of the last call
 
 // The last operand that is not zero: associative, and not commutative.
 static void keep_last(void* left, void* right, int* count, MPI_Datatype* type) {
@@ -43,19 +45,21 @@ static void call(const char* name, double* in, double* out, int words, MPI_Op or
 
 static void sleep_until_next_second(void) {
   const double now = MPI_Wtime();
-  const struct timespec rest = {0, (long)(((long)now + 1 - now) * 1e9)};
-  nanosleep(&rest, NULL);
+  const long rest = (long)(((long)now + 1 - now) * 1e9) + 1000;  // the clock's rounding must not make it the last one
+  const struct timespec span = {rest / 1000000000, rest % 1000000000};
+  nanosleep(&span, NULL);
 }
 
-// All ranks start on a whole second, and the network is quiet for half of it.
+// All ranks start on a whole second.
 static double microseconds_of(const char* name, int words, MPI_Op ordered) {
   double* in = calloc(2L * (words + 8 * ranks), sizeof *in);
   double* out = calloc(2L * (words + 8 * ranks), sizeof *out);
   sleep_until_next_second();
-  const double start = MPI_Wtime();
+  start = MPI_Wtime();
   call(name, in, out, words, ordered);
   const double own = MPI_Wtime() - start;
   usleep(500000);
+  sleep_until_next_second();
   double slowest = 0;
   MPI_Reduce(&own, &slowest, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
   free(in);
@@ -76,7 +80,7 @@ int main(int argc, char** argv) {
     int bytes = 0;
     if (sscanf(argv[argument], "%31[^:]:%d", name, &bytes) != 2) MPI_Abort(MPI_COMM_WORLD, 2);
     const double microseconds = microseconds_of(name, bytes / (int)sizeof(double), ordered);
-    if (rank == 0) printf("%s %d %.3f\n", name, bytes, microseconds);
+    if (rank == 0) printf("%s %d %.3f %d\n", name, bytes, microseconds, (int)start);
     fflush(stdout);
   }
   MPI_Op_free(&ordered);

@@ -3,16 +3,20 @@
 import argparse
 import os
 import random
+import re
 import shlex
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from dragonfly import Dragonfly, ragged_groups
 
 MOST_RANKS = 8192  # each rank maps its own copy of the program, and Linux limits a process's mappings
 TRACING = ["tracing", "tracing/smpi", "tracing/smpi/internals", "tracing/smpi/display-sizes"]
+LOG_OF_MESSAGES = ["--log=smpi_request.thres:verbose", "--log=smpi_request.fmt:request:%r:%m%n"]
+LOGGED_SEND = re.compile(r"request:(\d+)\.\d+:New send .* size = (\d+), src = (\d+), dst = (\d+),")
 
 
 def counts(text: str) -> list[int]:
@@ -39,6 +43,7 @@ def parse_arguments() -> argparse.Namespace:
         help="SimGrid's port of this MPI, and no topocoll under a source",
     )
     add("--trace", type=Path, help="write SimGrid's Paje trace of all messages, and last the ranks' hosts")
+    add("--traffic", action="store_true", help="also print the bytes sent between groups in each simulated second")
     add("--flags", type=shlex.split, default=[], help="for the compiler, as in --flags='-DN=8 more.c'")
     add("program", help="a C or C++ source, or the word topocoll for the tool")
     add("arguments", nargs=argparse.REMAINDER, help="for the program")
@@ -81,6 +86,21 @@ def build(options: argparse.Namespace, folder: Path) -> Path:
     return program
 
 
+def run_counting_traffic(command: list[str], environment: dict[str, str], group_of_rank: list[int]) -> int:
+    """SimGrid logs every message, those inside its own collectives too, and numbers the ranks from 1."""
+    between_groups: Counter[int] = Counter()
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True, errors="replace") as process:
+        for line in process.stderr or ():
+            if not line.startswith("request:"):
+                sys.stderr.write(line)
+            elif send := LOGGED_SEND.match(line):
+                second, size, source, target = map(int, send.groups())
+                between_groups[second] += size * (group_of_rank[source - 1] != group_of_rank[target - 1])
+    for second, size in between_groups.items():
+        print(f"second {second}: {size} bytes between groups")
+    return process.returncode
+
+
 def main() -> int:
     options = parse_arguments()
     rng = random.Random(options.seed)
@@ -101,7 +121,12 @@ def main() -> int:
         command = ["smpirun", "-np", str(len(hosts)), "-platform", f"{folder}/platform.xml"]
         command += ["-hostfile", f"{folder}/hostfile", "--log=root.thres:warning", *settings]
         environment = os.environ | ({} if options.blind else {"TOPOCOLL_TOPOLOGY": f"{folder}/hosts.csv"})
-        status = subprocess.run([*command, str(build(options, folder)), *options.arguments], env=environment).returncode
+        command += [*(LOG_OF_MESSAGES if options.traffic else []), str(build(options, folder)), *options.arguments]
+        if options.traffic:
+            group_of_node = {node: switch.group for switch in network.switches for node in switch.nodes}
+            status = run_counting_traffic(command, environment, [group_of_node[host] for host in hosts])
+        else:
+            status = subprocess.run(command, env=environment).returncode
     if options.trace:
         with options.trace.open("a") as trace:
             print("# hosts:", *hosts, file=trace)
