@@ -38,6 +38,12 @@ struct Preconditions {
   bool modest = false;  ///< for a schedule that is not pipelined, and takes time to build for every node
 };
 
+enum class Following : std::uint8_t {
+  any_levels,
+  nodes_at_least,
+  nodes_or_groups,  ///< where there is one group, its switches take the place of groups
+};
+
 /// One way to do one collective.
 struct Algorithm {
   std::string_view name;
@@ -49,6 +55,8 @@ struct Algorithm {
   Preconditions needs{};
   /// The selector tries the usual values of each; see candidates.hpp.
   std::vector<Parameter> parameters{};
+  /// The values of `levels` worth trying, where others would give the same schedule or a hopeless one.
+  Following follows = Following::any_levels;
   /// Narrows those candidates, for example to bound scratch memory. Users may still force the others.
   std::function<bool(const Scenario&)> admits{};
   /// With these parameters, a reduction evaluates the one expression that all such entries of its collective share,

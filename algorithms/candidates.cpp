@@ -68,6 +68,15 @@ UsualValues::UsualValues(const Placement& placement, const Call& call) {
     values_[index] = usual_values(static_cast<Parameter>(index), placement, call);
 }
 
+std::span<const int> UsualValues::levels_for(const Algorithm& algorithm) const {
+  std::span<const int> values = of(Parameter::levels);
+  const auto has = [&](Levels levels) { return std::ranges::count(values, static_cast<int>(levels)) > 0; };
+  if (algorithm.follows != Following::any_levels && has(Levels::node)) values = values.first(values.size() - 1);
+  if (algorithm.follows == Following::nodes_or_groups && has(Levels::all) && has(Levels::group))
+    values = values.subspan(1);
+  return values;
+}
+
 int UsualValues::first_guess(Parameter parameter) const {
   const std::span<const int> values = of(parameter);
   return parameter == Parameter::radix || parameter == Parameter::segments ? values[values.size() / 2] : values.front();

@@ -15,6 +15,8 @@ class UsualValues {
 
   /// There is at least one.
   std::span<const int> of(Parameter parameter) const { return values_[static_cast<std::size_t>(parameter)]; }
+  /// Those of `levels` that the algorithm can make use of.
+  std::span<const int> levels_for(const Algorithm& algorithm) const;
   /// Where a search starts.
   int first_guess(Parameter parameter) const;
 

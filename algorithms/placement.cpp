@@ -52,6 +52,8 @@ std::vector<Gateway> gateways_of(const Lineup& lineup, std::span<const Place> pl
 }  // namespace
 
 Lineup::Lineup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {
+  for (const Tier& next : hierarchy_.tiers())
+    for (auto level = static_cast<std::size_t>(next.level); level < level_count; ++level) ++tiers_up_to_[level];
   for (std::size_t level = 0; level < level_count; ++level) {
     Census& census = census_[level];
     const Tier* outer = tier(static_cast<Level>(level));
@@ -61,6 +63,7 @@ Lineup::Lineup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {
     census.smallest = hierarchy_.size();
     for (int domain = 0; domain < outer->domains(); ++domain) {
       const int size = outer->starts[domain + 1] - outer->starts[domain];
+      census.second = std::max(census.second, std::min(census.largest, size));
       census.largest = std::max(census.largest, size);
       census.smallest = std::min(census.smallest, size);
     }
@@ -69,13 +72,6 @@ Lineup::Lineup(Hierarchy hierarchy) : hierarchy_(std::move(hierarchy)) {
       census.widest[nearer] = inner ? widest_domain(*outer, *inner) : census.largest;
     }
   }
-}
-
-const Tier* Lineup::tier(Level level) const {
-  const Tier* found = nullptr;
-  for (const Tier& candidate : hierarchy_.tiers())
-    if (candidate.level <= level) found = &candidate;
-  return found;
 }
 
 Placement::Placement(std::span<const Place> place_of_rank, std::span<const GlobalLink> links)

@@ -15,6 +15,7 @@ struct Census {
   int domains = 1;
   int largest = 1;   ///< ranks in a domain
   int smallest = 1;  ///< ranks in a domain
+  int second = 1;    ///< ranks in the largest domain but one
   /// For each nearer level, the most of its domains that one domain of this level holds.
   std::array<int, level_count> widest{};
 };
@@ -27,11 +28,15 @@ class Lineup {
   const Hierarchy& hierarchy() const { return hierarchy_; }
   const Census& census(Level level) const { return census_[static_cast<std::size_t>(level)]; }
   /// The partition at this level; null where no two ranks share it.
-  const Tier* tier(Level level) const;
+  const Tier* tier(Level level) const {
+    const std::size_t count = tiers_up_to_[static_cast<std::size_t>(level)];
+    return count == 0 ? nullptr : &hierarchy_.tiers()[count - 1];
+  }
 
  private:
   Hierarchy hierarchy_;
   std::array<Census, level_count> census_;
+  std::array<std::size_t, level_count> tiers_up_to_{};
 };
 
 /// One direction of a global link. Groups are domains, and its ends are positions, of the lineup by place.

@@ -31,27 +31,59 @@ struct Model {
       {1.2e-6, 0.2e-6, 16384, 1e-6, 25e9, 25e9, 200e9},  // group
       {1.6e-6, 0.2e-6, 16384, 1e-6, 25e9, 25e9, 800e9},  // machine
   }};
-  double group_pair_bandwidth = 50e9;  ///< from one group to one other
+  double switch_pair_bandwidth = 200e9;  ///< from one switch to one other of its group
+  double group_pair_bandwidth = 50e9;    ///< from one group to one other
   double copy_rate = 15e9;
   double reduction_rate = 12e9;  ///< in bytes of the result
   double step_overhead = 5e-9;   ///< of a local copy or reduction
 
   LevelModel& operator[](Level level) { return levels[static_cast<std::size_t>(level)]; }
   const LevelModel& operator[](Level level) const { return levels[static_cast<std::size_t>(level)]; }
+  /// Of one of a Volley's shared resources.
+  double& bandwidth_of(std::size_t resource) {
+    if (resource < level_count) return levels[resource].shared_bandwidth;
+    return resource == switch_pair ? switch_pair_bandwidth : group_pair_bandwidth;
+  }
+  double bandwidth_of(std::size_t resource) const { return const_cast<Model&>(*this).bandwidth_of(resource); }
   bool operator==(const Model&) const = default;
 };
 
 /// Prices rounds on a model. A point-to-point message is a round with one send.
 class ModelPricing final : public Pricing {
  public:
-  explicit ModelPricing(const Model& model) : model_(model) {}
+  explicit ModelPricing(const Model& model);
 
-  Cost round(const Volley& volley) const override;
+  Cost round(const Volley& volley) const override {
+    return price(volley, {volley.sends, volley.arrivals, volley.published, volley.reduced});
+  }
+  Cost round_back(const Volley& volley, bool reduced) const override {
+    return price(volley, {volley.arrivals, volley.sends, false, reduced});
+  }
+  double eager_limit(Level level) const override { return model_[level].eager_limit; }
   Cost copy(double bytes) const override;
   Cost reduction(double bytes) const override;
 
  private:
+  /// Seconds for a byte, since a selector prices thousands of rounds and division is slow.
+  struct Slowness {
+    double flow;
+    double rank;
+    double reducing;  ///< on top of receiving
+  };
+
+  /// What a round's direction decides; see Volley.
+  struct Direction {
+    double sends;
+    double arrivals;
+    bool published;
+    bool reduced;
+  };
+
+  Cost price(const Volley& volley, const Direction& way) const;
+
   const Model& model_;
+  std::array<Slowness, level_count> levels_{};
+  std::array<double, shared_count> shared_{};
 };
 
 }  // namespace topocoll

@@ -16,17 +16,23 @@ double weighed(double seconds, const Parameters& parameters) {
 }  // namespace
 
 ParameterSearch::ParameterSearch(const Algorithm& algorithm, const Scenario& fixed, const UsualValues& usual,
-                                 const Pricing& pricing)
-    : algorithm_(&algorithm), usual_(&usual), pricing_(&pricing), fixed_(fixed.parameters), best_(fixed) {
+                                 const Pricing& pricing, const Parameters& hint)
+    : algorithm_(&algorithm),
+      usual_(&usual),
+      pricing_(&pricing),
+      placement_(&fixed.placement),
+      call_(fixed.call),
+      fixed_(fixed.parameters),
+      best_(fixed_) {
   for (const Parameter parameter : algorithm.parameters)
-    if (fixed_.get(parameter) == 0) best_.parameters.set(parameter, usual.first_guess(parameter));
+    if (fixed_.get(parameter) == 0)
+      best_.set(parameter, hint.get(parameter) != 0 ? hint.get(parameter) : usual.first_guess(parameter));
   // Where the guess needs too much scratch memory, start from what needs least.
   for (const auto& [parameter, value] : {std::pair{Parameter::radix, usual.of(Parameter::radix).front()},
                                          {Parameter::segments, usual.of(Parameter::segments).back()}})
-    if (!admits(best_) && fixed_.get(parameter) == 0 && best_.parameters.get(parameter) != 0)
-      best_.parameters.set(parameter, value);
+    if (!admits(best_) && fixed_.get(parameter) == 0 && best_.get(parameter) != 0) best_.set(parameter, value);
   admitted_ = admits(best_);
-  seconds_ = algorithm.cost(best_, pricing).seconds();
+  seconds_ = algorithm.cost(with(best_), pricing).seconds();
 }
 
 /// Walks away from the best value while there is hope. Cost has one rough valley over the segments, a valley with teeth
@@ -34,7 +40,7 @@ ParameterSearch::ParameterSearch(const Algorithm& algorithm, const Scenario& fix
 template <class Iterator>
 void ParameterSearch::walk(Parameter parameter, Iterator value, Iterator end) {
   constexpr double roughness = 1.01;
-  constexpr double tallest_tooth = 1.25;
+  constexpr double tallest_tooth = 1.15;
   for (; value != end; ++value) {
     const double seconds = try_value(parameter, *value);
     if (parameter == Parameter::segments && seconds > roughness * seconds_) return;
@@ -42,35 +48,30 @@ void ParameterSearch::walk(Parameter parameter, Iterator value, Iterator end) {
   }
 }
 
-bool ParameterSearch::sweep() {
+void ParameterSearch::sweep() {
   const std::vector<Parameter>& all = algorithm_->parameters;
   for (auto parameter = all.begin(); parameter != all.end() && settled_ < all.size(); ++parameter) {
     ++settled_;
     if (fixed_.get(*parameter) != 0) continue;
     const std::span<const int> values = usual_->of(*parameter);
-    const auto start = std::ranges::find(values, best_.parameters.get(*parameter));
+    const auto start = std::ranges::find(values, best_.get(*parameter));
     const auto below = std::make_reverse_iterator(start);
     walk(*parameter, start + 1, values.end());
     walk(*parameter, below, values.rend());
     // No pipeline at all is a valley of its own.
-    if (*parameter == Parameter::segments && best_.parameters.segments > 2) try_value(*parameter, 1);
+    if (*parameter == Parameter::segments && best_.segments > 2) try_value(*parameter, 1);
   }
-  return settled_ < all.size();
-}
-
-void ParameterSearch::finish() {
-  for (bool more = true; more;) more = sweep();
 }
 
 /// Any parameters that the algorithm admits beat any that it does not. Returns their cost, or 0 if they are not
 /// admitted.
 double ParameterSearch::try_value(Parameter parameter, int value) {
-  Scenario trial = best_;
-  trial.parameters.set(parameter, value);
+  Parameters trial = best_;
+  trial.set(parameter, value);
   if (!admits(trial)) return 0;
-  const double seconds = algorithm_->cost(trial, *pricing_).seconds();
-  if (!admitted_ || weighed(seconds, trial.parameters) < weighed(seconds_, best_.parameters)) {
-    best_.parameters = trial.parameters;
+  const double seconds = algorithm_->cost(with(trial), *pricing_).seconds();
+  if (!admitted_ || weighed(seconds, trial) < weighed(seconds_, best_)) {
+    best_ = trial;
     admitted_ = true;
     seconds_ = seconds;
     settled_ = 1;

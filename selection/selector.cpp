@@ -1,6 +1,7 @@
 #include "selection/selector.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <limits>
 #include <map>
 
@@ -36,15 +37,24 @@ class Contest {
         usual_(placement, slab_),
         pricing_(policy.model) {}
 
-  /// The best radix differs from one choice of levels to the next, so each starts a search of its own.
+  /// The best radix differs from one choice of levels to the next, so each has a search of its own. The first shows
+  /// the others where to start.
   void enter(const Request& request) {
     const Algorithm& algorithm = *request.algorithm;
     Parameters fixed = request.parameters.with(must_reproduce(policy_, slab_) ? *algorithm.reproducible : Parameters{});
-    if (fixed.levels != Levels::unset || std::ranges::count(algorithm.parameters, Parameter::levels) == 0)
-      return start(algorithm, fixed);
-    for (const int levels : usual_.of(Parameter::levels)) {
+    std::span<const int> more_levels;
+    if (fixed.levels == Levels::unset && std::ranges::count(algorithm.parameters, Parameter::levels) > 0) {
+      fixed.set(Parameter::levels, usual_.levels_for(algorithm).front());
+      more_levels = usual_.levels_for(algorithm).subspan(1);
+    }
+    ParameterSearch& first = searches_.emplace_back(algorithm, Scenario{placement_, slab_, fixed}, usual_, pricing_);
+    first.sweep();
+    const Parameters hint = first.parameters();
+    for (const int levels : more_levels) {
       fixed.set(Parameter::levels, levels);
-      start(algorithm, fixed);
+      searches_.emplace_back(algorithm, Scenario{placement_, slab_, fixed}, usual_, pricing_, hint);
+      // Without nodes the other parameters mean something else, so its start does not show how far it will get.
+      if (fixed.levels == Levels::flat) searches_.back().sweep();
     }
   }
 
@@ -55,23 +65,27 @@ class Contest {
       if (objection(policy_, {&algorithm}, placement_, slab_).empty()) enter({&algorithm});
   }
 
-  /// In order of entry. Searches that are far behind after their first sweep get no second. Those that found no
-  /// parameters which their algorithm admits count only if there are no others.
-  std::vector<ParameterSearch> results() {
-    constexpr double far_behind = 1.5;
-    const bool any_admitted = std::ranges::any_of(searches_, &ParameterSearch::is_admitted);
-    std::vector<ParameterSearch> results;
-    for (ParameterSearch& search : searches_) {
-      if (search.seconds() <= far_behind * least_) search.finish();
-      if (search.is_admitted() || !any_admitted) results.push_back(search);
+  /// In order of entry. A search goes on only while it is not far behind the leader. Those that found no parameters
+  /// which their algorithm admits count only if there are no others.
+  std::vector<ParameterSearch> results() && {
+    for (int sweeps_left = 3; sweeps_left > 0; --sweeps_left) {
+      const double least = least_seconds();
+      for (ParameterSearch& search : searches_) {
+        const double far_behind = search.has_swept() ? 1.2 : 1.6;
+        if (search.seconds() <= far_behind * least || !search.is_admitted()) search.sweep();
+      }
     }
-    return results;
+    if (std::ranges::any_of(searches_, &ParameterSearch::is_admitted))
+      std::erase_if(searches_, std::not_fn(&ParameterSearch::is_admitted));
+    return std::move(searches_);
   }
 
  private:
-  void start(const Algorithm& algorithm, const Parameters& fixed) {
-    searches_.emplace_back(algorithm, Scenario{placement_, slab_, fixed}, usual_, pricing_).sweep();
-    if (searches_.back().is_admitted()) least_ = std::min(least_, searches_.back().seconds());
+  double least_seconds() const {
+    double least = std::numeric_limits<double>::infinity();
+    for (const ParameterSearch& search : searches_)
+      if (search.is_admitted()) least = std::min(least, search.seconds());
+    return least;
   }
 
   const Policy& policy_;
@@ -80,7 +94,6 @@ class Contest {
   UsualValues usual_;
   ModelPricing pricing_;
   std::vector<ParameterSearch> searches_;
-  double least_ = std::numeric_limits<double>::infinity();
 };
 
 }  // namespace
@@ -96,7 +109,7 @@ Ranking rank_candidates(const Policy& policy, const Placement& placement, const 
   Contest contest(policy, placement, call);
   contest.enter_all();
   std::multimap<double, const ParameterSearch*> by_cost;
-  const std::vector<ParameterSearch> results = contest.results();
+  const std::vector<ParameterSearch> results = std::move(contest).results();
   for (const ParameterSearch& search : results) by_cost.emplace(search.seconds(), &search);
 
   Ranking ranking;
@@ -122,7 +135,7 @@ Choice choose_as_asked(const Policy& policy, const Placement& placement, const C
 
   Contest contest(policy, placement, call);
   granted ? contest.enter(*request) : contest.enter_all();
-  const std::vector<ParameterSearch> results = contest.results();
+  const std::vector<ParameterSearch> results = std::move(contest).results();
   if (results.empty()) return {.note = "no algorithm applies"};
   const ParameterSearch& cheapest = *std::ranges::min_element(results, {}, &ParameterSearch::seconds);
   Choice choice{&cheapest.algorithm(), cheapest.parameters()};

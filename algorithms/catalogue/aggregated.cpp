@@ -52,9 +52,7 @@ Cost aggregated_cost(const Scenario& scenario, const Pricing& pricing, const Tea
   };
 
   // The links carry what they would in a direct exchange, and the members of the smallest team send most often.
-  Volley haul = nesting.shift(1, block * team * drop, ranks - 1);
-  for (double& messages : haul.shared) messages /= team * drop;
-  haul.between_groups /= team * drop;
+  Volley haul = nesting.shift(1, block * team * drop, ranks - 1).by_one_in(team * drop);
   const int drops = std::min(teams.count * teams.shares, ranks);
   const int most_sends = (drops + teams.smallest - 1) / teams.smallest - (teams.smallest == 1 ? 1 : 0);
   const int most_arrivals = (teams.count - 1) / std::max(teams.smallest / teams.shares, 1) + (drop > 1 ? 1 : 0);

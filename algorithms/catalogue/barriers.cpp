@@ -48,7 +48,7 @@ Cost nested_barrier_cost(const Nesting& nesting, const Pricing& pricing, int top
     Volley release = nesting.fan_out(stage, 0);
     release.published = true;
     cost += top_radix != 0 ? doubling_among_leaders(nesting, pricing, stage, std::exchange(top_radix, 0), 0)
-                           : pricing.round(release.reversed()) + pricing.round(release);
+                           : pricing.round_back(release, true) + pricing.round(release);
   }
   return cost;
 }

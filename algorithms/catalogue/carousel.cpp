@@ -9,11 +9,16 @@
 namespace topocoll {
 namespace {
 
-/// In a single group the nodes' blocks are the shares.
-int shares_of(const Scenario& scenario, int nodes, int groups) {
-  return groups == 1 ? nodes : or_else(scenario.parameters.segments, 1);
+/// The batches in which a group shares its own blocks, each node's in so many pieces.
+int own_batches(const Scenario& scenario, int nodes) {
+  return std::max(1, (2 * scenario.parameters.segments / nodes + 1) / 2);
 }
-int carousel_window(const Scenario& scenario) { return or_else(scenario.parameters.window, 12); }
+
+/// A single group has no other batches.
+int shares_of(const Scenario& scenario, int nodes, int groups) {
+  return groups == 1 ? nodes * own_batches(scenario, nodes) : or_else(scenario.parameters.segments, 1);
+}
+int carousel_window(const Scenario& scenario) { return or_else(scenario.parameters.window, 14); }
 
 /// The batches after a group's own, in which shares are about as long as the segments.
 int foreign_batches(int nodes, int members, int shares) {
@@ -28,6 +33,7 @@ class Tour {
         map_(map),
         members_(map.nodes_of(group)),
         own_(at.blocks.run(map.positions_of(members_.first).first, map.positions_of(members_.end - 1).end)),
+        own_batches_(own_batches(at.task, map.nodes())),
         foreign_({own_.size, at.blocks.whole().size - own_.size},
                  size() * foreign_batches(map.nodes(), size(), shares_of(at.task, map.nodes(), map.groups())),
                  at.blocks.unit()) {}
@@ -36,7 +42,8 @@ class Tour {
   int node(int member) const { return members_.first + (member + size()) % size(); }
   std::size_t origin() const { return own_.offset; }
   const Cut& foreign() const { return foreign_; }
-  int steps() const { return size() + (size() == map_.nodes() ? 0 : foreign_.parts()); }
+  int own_steps() const { return size() * own_batches_; }
+  int steps() const { return own_steps() + (size() == map_.nodes() ? 0 : foreign_.parts()); }
 
   Extent blocks_of(int first, int end) const {
     const Extent blocks = at_.blocks.run(first, end);
@@ -49,18 +56,21 @@ class Tour {
   }
   /// What a node has in the batch of this step.
   Extent share(int step, int holder) const {
-    return step < size() ? block_of(holder)
-                         : foreign_[share_fetched_in(step / size() * size() - size() + holder - members_.first)];
+    if (step < own_steps()) return Cut(block_of(holder), own_batches_, at_.blocks.unit())[step / size()];
+    return foreign_[share_fetched_in((step / size() - 1) * size() + holder - members_.first)];
   }
+  /// Fetching is one batch ahead.
+  int first_fetch() const { return own_steps() - size(); }
   /// A member's shares lie together, so a batch comes from all over the vector and over many links.
-  int share_fetched_in(int step) const { return step % size() * batches() + step / size(); }
-  int step_that_fetches(int share) const { return share % batches() * size() + share / batches(); }
+  int share_fetched_in(int step) const { return step % size() * batches() + (step - first_fetch()) / size(); }
+  int step_that_fetches(int share) const { return first_fetch() + share % batches() * size() + share / batches(); }
   int batches() const { return foreign_.parts() / size(); }
 
   /// Rounds measure how much of the vector is done, so that they pass at one pace in all groups.
   int round_of(int step) const {
     const long parts = foreign_.parts();
-    const long done = std::min(step, size()) * parts + long{std::max(step - size(), 0)} * (map_.nodes() - size());
+    const long done = std::min(step, own_steps()) * parts / own_batches_ +
+                      long{std::max(step - own_steps(), 0)} * (map_.nodes() - size());
     return 1 + static_cast<int>(done * shares_of(at_.task, map_.nodes(), map_.groups()) / (parts * map_.nodes()));
   }
 
@@ -69,6 +79,7 @@ class Tour {
   const NodeMap& map_;
   Run members_;
   Extent own_;
+  int own_batches_;
   Cut foreign_;
 };
 
@@ -92,7 +103,8 @@ class Carousel {
     for (int other = 1; other < map_.groups(); ++other) supply((group_ + map_.groups() - other) % map_.groups());
     const int member = node_ - tour_.node(0);
     for (int step = 0; step < tour_.steps(); ++step) {
-      if (step % tour_.size() == member && step + tour_.size() < tour_.steps()) fetch(step);
+      if (step % tour_.size() == member && step >= tour_.first_fetch() && step + tour_.size() < tour_.steps())
+        fetch(step);
       if (step % tour_.size() != 0) swap_shares(step, member);
     }
     return std::move(route_);
@@ -161,20 +173,20 @@ Cost carousel_load(const Scenario& scenario, const Pricing& pricing, const NodeC
   const int team = census.largest_team;
   const int others = census.groups - 1;
   const double bytes = scenario.bytes();
-  const double steps = team * (others > 0 ? 1 + foreign_batches(nodes, team, shares) : 1);
+  const double steps = team * (own_batches(scenario, nodes) + (others > 0 ? foreign_batches(nodes, team, shares) : 0));
   // A node sends its own block to its group and to each other one, and passes on its shares of the foreign blocks.
   const double sent = bytes_of_blocks(scenario, census.nodes.largest) * (team - 1 + others) +
                       bytes * (nodes - team) / nodes * (team - 1) / team;
   const double fetches = others > 0 ? (nodes + shares / 2.0) / census.smallest_team : 0;
-  const double messages = std::max(steps + others * (1 + (steps - team) / nodes), fetches);
+  const double messages =
+      std::max(steps + others * (1 + (steps - team * own_batches(scenario, nodes)) / nodes), fetches);
   const double mean = std::max({sent, bytes * (nodes - 1) / nodes, 1.0}) / messages;
   const double of_group = bytes_of_blocks(scenario, census.largest_group * scenario.size() / nodes);
   const int outside = nodes - census.largest_group;
   const double leaving =
       others > 0 ? std::max(of_group * others, bytes * (nodes - census.smallest_team) / nodes) : of_group * outside;
   // Where the groups are not followed, a step takes most of one group's messages to one other.
-  const double between =
-      others > 0 ? of_group : std::max(of_group, bytes / 2) * std::min(census.largest_group, outside);
+  const double between = others > 0 ? of_group : std::max(of_group, bytes * 0.4) * census.second_group;
   return as_needed(scenario, pricing, census.traffic(mean, messages, leaving / mean, between / mean)) +
          as_needed(scenario, pricing, census.sharing(bytes / steps, steps));
 }
@@ -187,24 +199,33 @@ Cost carousel_cost(const Scenario& scenario, const Pricing& pricing) {
   const int window = carousel_window(scenario);
   const bool fetches = census.groups > 1;
   const double block = bytes_of_blocks(scenario, census.nodes.largest);
-  const double longest = std::max(block, scenario.bytes() / std::max(shares, census.smallest_team));
-  const Cost crossing =
-      price(census.traffic(fetches ? scenario.bytes() / std::max(shares, census.largest_team) : block, 1, 1, 1));
-  Cost cost = price(census.sharing(block / census.nodes.largest, census.nodes.largest)) + (fetches ? 2 : 1) * crossing +
+  const double longest = std::max(block / own_batches(scenario, census.nodes.domains),
+                                  scenario.bytes() / std::max(shares, census.smallest_team));
+  const Cost crossing = price(census.traffic(scenario.bytes() / std::max(shares, census.largest_team), 1, 1, 1));
+  Cost cost = price(census.sharing(block / census.nodes.largest, census.nodes.largest)) + crossing +
               price(census.sharing(longest));
 
-  const auto busy = carousel_load(scenario, pricing, census, shares).busy;
-  const double links = *std::max_element(busy.begin() + node_uplinks, busy.begin() + Cost::rank_time);
+  const Cost::Loads busy = carousel_load(scenario, pricing, census, shares).busy;
+  const double links = busiest_link(busy);
   const double work = busy[Cost::rank_time];
   const double in_node = busy[static_cast<std::size_t>(census.in_node)];
-  const double busiest = std::max({links - crossing.busy[node_uplinks], work / 2, work - crossing.seconds(), in_node});
+  const bool reducing = reduces(scenario.call.collective);
+  const double summing = reducing ? pricing.reduction(scenario.bytes() / census.nodes.largest).seconds() : 0;
+  // An allreduce sums in its first half alone.
+  const double one_half_after_the_other = scenario.call.collective == Collective::allreduce ? summing + links / 2 : 0;
+  const double busiest = std::max(
+      {one_half_after_the_other, links - crossing.busy[node_uplinks], work / 2, work - crossing.seconds(), in_node});
   cost.delay(std::max({busiest, crossing.seconds() * (shares - window) / window, 0.0}));
-  // Links and ranks sometimes wait for each other.
-  constexpr double lost_to_waiting = 0.12;
-  cost.delay(lost_to_waiting * std::min(links, work));
+  // Groups of unequal sizes do not keep perfect step.
+  if (fetches) cost.delay(0.06 * busy[node_uplinks]);
+
   // The shares in a window arrive together, and only then are they reduced or passed on.
-  const double passing_on = std::max(in_node, reduces(scenario.call.collective) ? std::min(links, work) : 0);
-  cost.delay(std::min(1.0, 1.0 * window / shares) * (passing_on + (fetches ? busy[Cost::group_pair] : 0)) / 2);
+  const double at_once = std::min(1.0, 1.0 * window / shares);
+  const double passing_on = std::max({in_node / 2, reducing ? std::min(links, work) / 5 : 0, std::min(links, summing)});
+  cost.delay(at_once * (passing_on + (fetches ? busy[group_pair] : 0)) / 2);
+  // Eager shares run ahead of the window, and so more arrive together.
+  if (!reducing && census.nodes.largest > 1 && scenario.bytes() / shares < pricing.eager_limit(census.farthest))
+    cost.delay(0.3 * (1 - at_once) * links);
   return cost + block_copies(scenario, pricing, !nesting.in_rank_order());
 }
 
@@ -221,6 +242,7 @@ Entries carousel_entries() {
                   .bytes = "about n through each NIC, and into each group; allreduce twice that",
                   .needs = {.commutative = true, .several_nodes = true},
                   .parameters = {Parameter::levels, Parameter::segments, Parameter::window},
+                  .follows = Following::nodes_or_groups,
                   .cost = carousel_cost,
                   .emit = spreading([](const Bearings& at) { return Carousel(at).route(); })});
 }

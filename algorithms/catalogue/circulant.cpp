@@ -17,14 +17,8 @@ std::vector<int> powers_up_to(int size, int radix) {
 Route shifting_allgather(const Bearings& at, std::span<const int> reaches) {
   const Team team = at.team();
   const std::size_t origin = at.blocks[team.index()].offset;
-  const auto start_of = [&](int slot) {
-    const int block = team.index() + slot;
-    return (block < team.size() ? at.blocks[block].offset
-                                : at.blocks.whole().size + at.blocks[block - team.size()].offset) -
-           origin;
-  };
   const auto slots = [&](int first, int count) {
-    return Extent{start_of(first), start_of(first + count) - start_of(first)};
+    return at.blocks.run_from(team.index(), team.index() + first, team.index() + first + count);
   };
 
   Route route{.rounds = static_cast<int>(reaches.size()) - 1, .origin = origin};

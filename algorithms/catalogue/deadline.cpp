@@ -164,8 +164,11 @@ Cost deadline_cost(const Scenario& scenario, const Pricing& pricing) {
     volley.sends = messages;
     volley.shared[node_uplinks] = level > Level::node ? messages * beside : 0;
     if (level == Level::machine) volley.shared[group_uplinks] = volley.shared[node_uplinks];
-    if (level == Level::machine && census.groups == 1)
-      volley.between_groups = std::min<double>(census.largest_group, census.nodes.domains / 2.0);
+    // Where the groups are not followed, a branch still tends to stay in one.
+    if (level == Level::machine && census.groups == 1) {
+      volley.shared[group_pair] = census.largest_group / 12.0;
+      volley.shared[group_uplinks] = std::max(volley.shared[group_uplinks], 2 * volley.shared[group_pair]);
+    }
     return as_needed(scenario, pricing, volley);
   };
   const double start = senders > 1 ? 1.0 * pace.start_of(senders - 1, senders) / Pace::gap : 0;
@@ -174,10 +177,11 @@ Cost deadline_cost(const Scenario& scenario, const Pricing& pricing) {
   const int more_hops = std::max(static_cast<int>(gaps / hop), 0);
   const double most_sends = std::min(std::max(gaps, 0.0) + 1, 1.0 * (census.nodes.domains - 1) / senders);
   const Cost wide = sending(census.farthest, std::max(most_sends, 1.0), senders);
-  // A message shares its NIC with those that are sent while it is on its way.
+  // A message shares its NIC with those that are sent while it is on its way. In a reduction, they came earlier.
   Cost deep =
       sending(census.farthest, 1 + std::max(gaps - more_hops * hop, 0.0)) + more_hops * sending(census.in_team, 1);
-  if (more_hops > 0) deep.delay(std::max(0.0, wide.busy[node_uplinks] - wide.busy[Cost::rank_time]));
+  if (more_hops > 0 && !reduces(scenario.call.collective))
+    deep.delay(std::max(0.0, wide.busy[node_uplinks] - wide.busy[Cost::rank_time]));
   Cost cost = slower(wide, deep) + sending(census.in_node, senders - 1);
   if (ranks == 1) return cost;
   return cost + tree_in_node(scenario).cost(scenario, pricing, nesting, {census.in_node, ranks, ranks, 1, 1},
@@ -204,6 +208,7 @@ Entries deadline_entries() {
                   .bytes = "n for each child",
                   .needs = {.commutative = true, .several_nodes = true, .modest = true},
                   .parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix},
+                  .follows = Following::nodes_or_groups,
                   .admits = deadline_fits,
                   .cost = deadline_cost,
                   .emit = spreading(deadline_route)});

@@ -12,6 +12,7 @@ TOPOCOLL_FILE(layered)
 TOPOCOLL_FILE(deadline)
 TOPOCOLL_FILE(k_tree)
 TOPOCOLL_FILE(carousel)
+TOPOCOLL_FILE(multiport)
 TOPOCOLL_FILE(circulant_bcast)
 TOPOCOLL_FILE(llf)
 

@@ -62,9 +62,7 @@ Cost leaders_cost(const Scenario& scenario, const Pricing& pricing) {
       cost += as_needed(scenario, pricing, nesting.fan_out(stage, scenario.bytes()));
       continue;
     }
-    Volley volley = doubling_volley(nesting, stage, members, scenario.bytes());
-    for (double& messages : volley.shared) messages /= members;
-    volley.between_groups /= members;
+    Volley volley = doubling_volley(nesting, stage, members, scenario.bytes()).by_one_in(members);
     volley.reduced = true;
     cost += pricing.round(volley);
   }
@@ -83,7 +81,7 @@ Cost hybrid_cost(const Scenario& scenario, const Pricing& pricing, bool between_
   for (const Stage& stage : std::span(stages).first(outer)) {
     Volley volley = doubling_volley(nesting, stage, members, scenario.bytes() / members);
     // A rank of the smallest domain has the largest share, in the most pieces.
-    const double pieces = std::min(1.0 * members / fewest + (members == fewest ? 0 : 1),
+    const double pieces = std::min(1.0 * members / fewest + (members == fewest || stage.level > Level::node ? 0 : 1),
                                    scenario.bytes() / static_cast<double>(scenario.call.element));
     volley.sends *= std::max(pieces, 1.0);
     volley.arrivals *= std::max(pieces, 1.0);
@@ -125,6 +123,7 @@ Entries hybrid_entries() {
   lanes.rounds = "⌈log_k m⌉ for m nodes + 2 ⌈log_k (p/m)⌉";
   lanes.bytes = "n (k − 1) ⌈log_k m⌉ through each NIC";
   lanes.needs.several_nodes = true;
+  lanes.follows = Following::nodes_at_least;
   lanes.admits = [](const Scenario& scenario) { return shares_fit_scratch(scenario, true); };
   lanes.reproducible.reset();
   lanes.cost = [](const Scenario& scenario, const Pricing& pricing) {

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "algorithms/compose/node_map.hpp"
-#include "algorithms/compose/shapes.hpp"
+#include "algorithms/compose/relays.hpp"
 #include "algorithms/compose/trees.hpp"
 
 // The edges of k trees stand in one line, and each member sends along k of them in a row. So a member has k children
@@ -68,7 +67,7 @@ class EdgeRun {
 };
 
 /// A node's edges in one tree.
-struct Relay {
+struct Branching {
   int depth = 0;  ///< the hops from the top
   std::optional<int> parent{};
   std::vector<int> children{};
@@ -86,12 +85,12 @@ class KTrees {
 
   int top(int tree) const { return entry_of(between_groups(tree).entry(), tree); }
 
-  Relay relay(int node, int tree) const {
+  Branching relay(int node, int tree) const {
     const int group = map_.group_of(node) - (map_.group_of(node) > emptied_ ? 1 : 0);
     const int member = node - (node > feeder_ ? 1 : 0) - members_of(group).first;
     const EdgeRun outer = between_groups(tree);
     const EdgeRun inner = within(group, tree);
-    Relay relay{.depth = inner.depth_of(member)};
+    Branching relay{.depth = inner.depth_of(member)};
     if (member != inner.entry()) relay.parent = node_of(group, inner.sender_of(inner.edge_to(member)));
     for (int child = group; child != outer.entry();) {
       const int edge = outer.edge_to(child);
@@ -138,32 +137,10 @@ class KTrees {
 int trees_of(const Scenario& scenario) { return or_else(scenario.parameters.radix, 2); }
 
 /// The rounds between a segment's hops. A window covers one hop at the root of a broadcast, and two in a reduction.
-constexpr int rounds_per_hop = 6;
+constexpr int rounds_per_hop = 8;
 int k_tree_window(const Scenario& scenario) {
   return or_else(scenario.parameters.window,
-                 reduces(scenario.call.collective) ? 2 * rounds_per_hop : rounds_per_hop + 2);
-}
-
-/// A segment's way through one node. The root has enough to do, and tells only the first of its neighbours.
-Route through_node(const Bearings& at, Run ranks, std::optional<int> root, int turn, Extent range) {
-  const int size = size_of(ranks) - (root ? 1 : 0);
-  const int skipped = root.value_or(ranks.end);
-  constexpr int widest_fan = 256;  // bounds the segments that a reduction holds at once
-  const Tree tree{Shape::knomial, or_else(at.task.parameters.node_radix, std::clamp(size, 2, widest_fan))};
-  Route route;
-  if (size == 0) return route;
-  const auto rank_of = [&](int index) {
-    return at.rank_at(ranks.first + index + (ranks.first + index >= skipped ? 1 : 0));
-  };
-  const Team team =
-      Team(size, at.position - ranks.first - (at.position > skipped ? 1 : 0), rank_of).rotated(turn % size);
-  route.rounds = root ? 1 : 0;
-  if (at.position == root) {
-    route.send(0, team.rank(0), range);
-    return route;
-  }
-  if (root && team.index() == 0) route.receive(0, at.rank_at(*root), range);
-  return then(route, tree.route(team, 0, range));
+                 reduces(scenario.call.collective) ? rounds_per_hop * 3 / 2 : rounds_per_hop);
 }
 
 Route k_tree_route(const Bearings& at) {
@@ -172,27 +149,19 @@ Route k_tree_route(const Bearings& at) {
   const int node = map.node_at(at.position);
   const int feeder = map.node_at(at.root);
   const KTrees trees(map, radix, feeder);
+  std::vector<Relay> relays(segments_of(at).parts());
+  for (int tree = 0; tree < std::min<int>(radix, relays.size()); ++tree) {
+    const Branching edges = node == feeder ? Branching{-1, {}, {trees.top(tree)}} : trees.relay(node, tree);
+    for (int segment = tree; segment < std::ssize(relays); segment += radix) {
+      const int round = segment + edges.depth * rounds_per_hop;
+      if (node != feeder) relays[segment].parent = {round, edges.parent.value_or(feeder)};
+      for (const int child : edges.children) relays[segment].children.push_back({round + rounds_per_hop, child});
+    }
+  }
   // Shared senders cost each tree up to a hop, and an export may take two more.
   const int hops = 3 * rounds_for(map.groups(), radix) + rounds_for(map.nodes(), radix) + 6;
-  const int rounds = hops + rounds_for(at.task.size(), 2);
-
-  const auto tree_of = [&](int segment, Extent range) {
-    const int tree = segment % radix;
-    const int turn = segment / radix + tree;
-    const auto rank_in = [&](int other) { return at.rank_at(other == feeder ? at.root : map.on_duty(other, turn)); };
-    Relay relay = node == feeder ? Relay{-1, {}, {trees.top(tree)}} : trees.relay(node, tree);
-    if (node != feeder && !relay.parent) relay.parent = feeder;
-    Route route{relay.depth + 1};
-    if (rank_in(node) == at.task.rank) {
-      if (relay.parent) route.receive(relay.depth, rank_in(*relay.parent), range);
-      for (const int child : relay.children) route.send(relay.depth + 1, rank_in(child), range);
-    }
-    route = then(route, through_node(at, map.positions_of(node), node == feeder ? std::optional(at.root) : std::nullopt,
-                                     turn, range));
-    route.rounds = rounds;
-    return as_needed(at.task.call.collective, route);
-  };
-  Route route = pipelined(at.blocks.whole(), at.blocks.unit(), at.task.parameters.segments, rounds_per_hop, tree_of);
+  Route route =
+      relayed(at, map, {radix, rounds_per_hop, static_cast<int>(relays.size()) + hops * rounds_per_hop}, relays);
   // The root alone paces a broadcast.
   route.window = reduces(at.task.call.collective) || at.position == at.root ? k_tree_window(at.task) : 0;
   return route;
@@ -202,47 +171,73 @@ Route k_tree_route(const Bearings& at) {
 double depth_for(int members, int radix) {
   double depth = 0;
   for (long width = radix, left = members - 1; left > 0; left -= width, width *= radix)
-    depth += depth == 0 ? 1 : std::min(1.0, 0.5 + static_cast<double>(left) / static_cast<double>(width));
+    depth += depth == 0 ? 1 : std::min(1.0, 0.1 + static_cast<double>(left) / static_cast<double>(width));
   return depth;
+}
+
+/// What one segment asks of the links of a node that relays it.
+Volley relayed_segment(const NodeCensus& census, int radix, double bytes) {
+  if (census.groups > 1) return census.traffic(bytes, 1, 2, 1);
+  // Where the groups are not followed, one that holds a tree's senders serves many nodes elsewhere.
+  const double group = census.largest_group;
+  return census.traffic(bytes, 1, group, (1 + group / std::min<double>(radix, census.nodes.domains / group)) / 2);
 }
 
 Cost k_tree_cost(const Scenario& scenario, const Pricing& pricing) {
   const NodeCensus census(scenario, Nesting(scenario));
   const int radix = trees_of(scenario);
-  const int segments = or_else(scenario.parameters.segments, 1);
+  const int segments = segment_count(scenario);
+  const int window = k_tree_window(scenario);
+  const int batch = batch_length(scenario, segments, census.nodes.largest);
   const double bytes = scenario.bytes() / segments;
+  const bool reducing = reduces(scenario.call.collective);
   const auto price = [&](const Volley& volley) { return as_needed(scenario, pricing, volley); };
-  const auto hop = [&](Level level, double children, double queued = 0) {
+  // The leaves of a reduction run ahead, so there most of a hop's worth of segments shares each NIC.
+  const double queued = reducing ? 0.75 * std::min(segments, rounds_per_hop) : 0;
+  const auto hop = [&](Level level, double children) {
     Volley volley{.level = level, .bytes = bytes, .sends = children, .published = true};
-    volley.shared[level <= Level::node ? static_cast<std::size_t>(level) : node_uplinks] = std::max(children, queued);
+    volley.shared[node_uplinks] = std::max(children, queued);
     return price(volley);
   };
-  // The leaves of a reduction run ahead, so there a hop's worth of segments shares each NIC.
-  const int queued = reduces(scenario.call.collective) ? std::min(segments, rounds_per_hop) : 0;
+  const auto in_node = [&](double readers) {
+    Volley volley{.level = census.in_node, .bytes = batch * bytes, .sends = readers, .published = true};
+    volley.shared[static_cast<std::size_t>(census.in_node)] = readers;
+    return price(volley);
+  };
+
   const int team = std::min(census.largest_team, census.nodes.domains - 1);
-  const int children = std::min(radix, census.groups + team - 2);
+  const double children = std::clamp(census.groups + team - 2, 1, radix);
   const double group_hops = depth_for(census.groups, radix);
-  const double team_hops = depth_for(team, radix) + (team > 1 ? group_hops / 2 : 0);
+  // An export may leave a group from below its entry, the more often the fewer children a node has.
+  const double team_hops = depth_for(team, radix) + (team > 1 ? 1.25 * group_hops / radix : 0);
   const int mates = census.nodes.largest - 1;
   const int told_at_once = std::min(or_else(scenario.parameters.node_radix, mates + 1) - 1, mates);
-  const Cost feed = hop(census.farthest, 1);
-  Cost segment = feed + group_hops * hop(census.farthest, children, queued) +
-                 team_hops * hop(census.in_team, children, queued) +
-                 depth_for(mates + 1, told_at_once) * hop(census.in_node, told_at_once);
+  const Cost feed = price({.level = census.farthest, .bytes = bytes, .sends = 1});
+  Cost segment = feed + group_hops * hop(census.farthest, children) + team_hops * hop(census.in_team, children) +
+                 depth_for(mates + 1, told_at_once) * in_node(told_at_once);
 
-  // Where the groups are not followed, one that holds a tree's senders serves many nodes elsewhere.
-  const double group = census.largest_group;
-  const Volley relayed =
-      census.groups > 1
-          ? census.traffic(bytes, 1, 2, 1)
-          : census.traffic(bytes, 1, group, group / std::min<double>(radix, census.nodes.domains / group));
-  const Cost relaying = price(relayed) + price(census.sharing(bytes));
-  segment.busy = alongside(relaying, feed + hop(census.in_node, std::min(mates, 1))).busy;
-  segment.longest_round = hop(census.farthest, queued > 0 ? children : 1).seconds();
-  // A node's own sends wait while all k of its children's are in its window.
-  if (queued > 0 && segments > k_tree_window(scenario))
-    segment.busy[node_uplinks] *= 1 + 0.5 * children / k_tree_window(scenario);
-  return pipelined(segment, segments, k_tree_window(scenario));
+  const Cost relaying = price(relayed_segment(census, radix, bytes));
+  const Cost at_root = feed + 1.0 / batch * in_node(std::min(mates, 1));
+  segment.busy = alongside(relaying + 1.0 / batch * price(census.sharing(batch * bytes)), at_root).busy;
+  // A rank may fall behind for a while with what it only receives, since that holds up no other node.
+  const double work = segment.busy[Cost::rank_time];
+  const double summing = reducing ? pricing.reduction(bytes).seconds() : 0;
+  segment.busy[Cost::rank_time] = 0.75 * work + 0.25 * std::min(work, summing);
+  // The hops count only NICs, but the first segment has to cross slower links too.
+  segment.delay(busiest_link(relaying.busy) - relaying.busy[node_uplinks]);
+  // A node that sums for one tree is late with its sends for the others.
+  segment.delay(std::min(segments - 1.0, children) * summing);
+  segment.longest_round = (reducing ? hop(census.farthest, 0.6 * children) : feed).seconds();
+  // Neighbouring segments take different trees, and so hardly bunch.
+  Cost cost = pipelined(segment, segments, window, 0.2);
+  cost.delay(std::max(0, segments - window) * backlog(pricing, census.farthest, bytes, alongside(at_root, relaying)));
+  return cost;
+}
+
+/// With more trees than nodes, a node would send several segments in a row to all the others.
+bool k_tree_suits(const Scenario& scenario) {
+  const int nodes = scenario.placement.by_place().census(Level::node).domains;
+  return trees_of(scenario) <= std::max(nodes, 2) && fan_in_fits_scratch(scenario);
 }
 
 }  // namespace
@@ -259,9 +254,10 @@ Entries k_tree_entries() {
                   .needs = {.commutative = true, .several_nodes = true},
                   .parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix, Parameter::segments,
                                  Parameter::window},
-                  .admits = fan_in_fits_scratch,
+                  .follows = Following::nodes_or_groups,
+                  .admits = k_tree_suits,
                   .cost = k_tree_cost,
-                  .emit = following(k_tree_route)});
+                  .emit = spreading(k_tree_route)});
 }
 
 }  // namespace topocoll

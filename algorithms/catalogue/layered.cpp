@@ -44,7 +44,7 @@ Route layered_route(const Bearings& at) {
 
 Cost layered_cost(const Scenario& scenario, const Pricing& pricing) {
   const Nesting nesting = whole_levels(scenario);
-  const int segments = or_else(scenario.parameters.segments, 1);
+  const int segments = segment_count(scenario);
   Cost segment;
   int depth = 0;
   for (const Stage& stage : nesting.stages()) {
@@ -52,7 +52,7 @@ Cost layered_cost(const Scenario& scenario, const Pricing& pricing) {
     segment += tree.cost(scenario, pricing, nesting, stage, scenario.bytes() / segments);
     depth += stage.level > Level::node ? tree.rounds(stage.parts) : 0;
   }
-  return pipelined_trees_cost(scenario, segment, depth);
+  return pipelined_trees_cost(scenario, pricing, segment, depth);
 }
 
 /// A member hears from all its children in one round, and has up to (k − 1) lg p of them.

@@ -96,7 +96,7 @@ Cost llf_cost(const Scenario& scenario, const Pricing& pricing, bool forest) {
   Volley all = nesting.fan_out({Level::machine, groups.domains, scenario.size(), groups.largest, groups.smallest},
                                scenario.bytes());
   all.sends = 1;
-  all.shared[node_uplinks] = all.shared[switch_uplinks] = 0;
+  all.shared[node_uplinks] = all.shared[switch_uplinks] = all.shared[switch_pair] = 0;
   all.shared[group_uplinks] =
       std::min<double>(all.shared[group_uplinks], forest ? senders * (rounds_for(served + 1, 2)) : groups.domains);
   return groups.domains == 1

@@ -39,7 +39,8 @@ Cost first_round_of_blocks(const Scenario& scenario, const Pricing& pricing, con
   const double in_group =
       std::min(1.0, 1.0 * scenario.size() / segments / nesting.lineup().census(Level::group).largest);
   volley.shared[group_uplinks] *= in_group;
-  volley.between_groups *= in_group;
+  volley.shared[group_pair] *= in_group;
+  volley.shared[switch_pair] *= in_group;
   Volley largest = nesting.fan_out(top, std::min(segment, bytes_of_blocks(scenario, 1)));
   volley.published = largest.published = true;
   return slower(as_needed(scenario, pricing, volley), as_needed(scenario, pricing, largest));
@@ -53,15 +54,18 @@ Cost mixed_radix_cost(const Scenario& scenario, const Pricing& pricing) {
   Cost segment = exchange_cost(scenario, pricing, nesting, stages, bytes);
   if (scenario.call.collective != Collective::allreduce && !stages.empty()) {
     Cost burst = first_round_of_blocks(scenario, pricing, nesting, stages.front(), segments);
+    // Few ranks send in it, and so the other segments leave them most of their NICs.
+    if (segments > 1 && burst.busy[node_uplinks] > 0) burst = 0.65 * burst;
     // The segments in flight start at different nodes, unless one node's blocks fill them all.
     const double of_one_node = bytes_of_blocks(scenario, nesting.lineup().census(Level::node).largest);
     burst.busy = (std::min(1.0, of_one_node / bytes / exchange_window(scenario)) * burst).busy;
     segment =
         alongside(segment, burst + exchange_cost(scenario, pricing, nesting, std::span(stages).subspan(1), bytes));
   }
-  // Rounds that overlap leave a NIC idle now and then.
-  constexpr double idling = 1.12;
-  segment.busy[node_uplinks] *= idling;
+  // Rounds that overlap leave a NIC idle now and then, the more so where a segment starts at only a few nodes.
+  const double idling = segments > 1 && scenario.call.collective != Collective::allreduce ? 0.3 : 0.1;
+  if (segments == 1) segment.delay(idling * segment.busy[node_uplinks]);
+  segment.busy[node_uplinks] *= 1 + idling;
   return pipelined(segment, segments, exchange_window(scenario)) +
          block_copies(scenario, pricing, !nesting.in_rank_order());
 }

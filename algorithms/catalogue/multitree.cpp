@@ -73,17 +73,22 @@ Volley averaged_over_turns(Volley volley, const Nesting& nesting, const Stage& s
   volley.arrivals = 1.0 / stage.part - 1.0 / stage.size;
   // A leader's burst at one level holds up its turns at the others.
   constexpr double congestion = 1.2;
-  volley.shared[node_uplinks] *= congestion * turns(Level::node);
+  for (std::size_t resource = 0; resource <= node_uplinks; ++resource) volley.shared[resource] *= congestion;
+  volley.shared[node_uplinks] *= turns(Level::node);
   volley.shared[switch_uplinks] *= turns(Level::network_switch);
   volley.shared[group_uplinks] *= turns(Level::group);
-  volley.between_groups *= turns(Level::group);
+  volley.shared[switch_pair] *= turns(Level::network_switch);
+  // The busiest pair is that of the largest group and the next, not of two such groups.
+  const Census& groups = nesting.lineup().census(Level::group);
+  volley.shared[group_pair] *= 0.5 * (1 + 1.0 * groups.second / groups.largest) * turns(Level::group);
   return volley;
 }
 
 Cost multitree_cost(const Scenario& scenario, const Pricing& pricing) {
   const Nesting nesting(scenario);
-  const int segments = or_else(scenario.parameters.segments, 1);
+  const int segments = segment_count(scenario);
   const double bytes = scenario.bytes() / segments;
+  const bool both_ways = scenario.call.collective == Collective::allreduce;
   Cost segment;
   Cost at_root;  // which takes no turns in its own node
   for (const Stage& stage : nesting.stages()) {
@@ -91,17 +96,21 @@ Cost multitree_cost(const Scenario& scenario, const Pricing& pricing) {
     volley.published = true;
     Cost round = as_needed(scenario, pricing, volley);
     if (stage.level <= Level::node && stage.size < scenario.size()) at_root += round;
+    // Only the last segment's way adds to the time, and few of its hops are to a leader's last child.
+    if (stage.level > Level::node && !both_ways) round = (1 - 0.45 * (segments - 1) / segments) * round;
     round.busy = as_needed(scenario, pricing, averaged_over_turns(volley, nesting, stage, segments)).busy;
     segment += round;
   }
-  if (scenario.call.collective != Collective::allreduce && scenario.size() > 1) {
+  if (!both_ways && scenario.size() > 1) {
     const Cost feed = as_needed(scenario, pricing, nesting.fan_out(nesting.stage(scenario.size(), 2), bytes));
     auto busy = alongside(segment, at_root + feed).busy;
     // The root's group feeds the others, and takes its turns as well.
     busy[group_uplinks] = segment.busy[group_uplinks] + feed.busy[group_uplinks];
     (segment += feed).busy = busy;
   }
-  return pipelined_trees_cost(scenario, segment, 1);
+  // A node that leads gets much in one direction and then sends much in the other, so its two bursts do not add up.
+  if (both_ways && segments > 1) segment.busy[node_uplinks] *= 0.75;
+  return pipelined_trees_cost(scenario, pricing, segment, 1);
 }
 
 }  // namespace
@@ -116,6 +125,7 @@ Entries multitree_entries() {
       .bytes = "about n, through each NIC too; allreduce twice that",
       .parameters = {Parameter::levels, Parameter::radix, Parameter::node_radix, Parameter::segments,
                      Parameter::window},
+      .follows = Following::nodes_at_least,
       .admits = fan_in_fits_scratch,
       .cost = multitree_cost,
       .emit = following(multitree_route)};

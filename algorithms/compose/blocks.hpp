@@ -30,6 +30,13 @@ class Cut {
   Extent operator[](int part) const { return run(part, part + 1); }
   Extent run(int first, int end) const { return {start(first), start(end) - start(first)}; }
 
+  /// The same in a range that is turned to start with the part `origin`. The parts before that are numbered on from
+  /// the last.
+  Extent run_from(int origin, int first, int end) const {
+    const auto turned = [&](int part) { return part < parts_ ? start(part) : range_.size + start(part - parts_); };
+    return {turned(first) - start(origin), turned(end) - turned(first)};
+  }
+
   /// The last part that starts at or before the offset.
   int part_at(std::size_t offset) const {
     int low = 0;

@@ -1,6 +1,7 @@
 #include "algorithms/compose/doubling.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "algorithms/compose/exchange.hpp"
 
@@ -82,15 +83,19 @@ Run Doubling::informant(int part) const {
 }
 
 std::vector<Run> Doubling::listeners() const {
-  const int size = size_of(domains_.touching(split_[split_.mine()]));
   std::vector<Run> listeners;
-  for (int step = 1; step < split_.parts(); ++step) {
-    const int part = (split_.mine() + step) % split_.parts();
-    const Run members = domains_.touching(split_[part]);
-    if (index_ < size_of(members)) listeners.push_back(domains_[members.first + index_]);
-    for (int spare = size + (index_ + size - part % size) % size; spare < size_of(members); spare += size)
-      listeners.push_back(domains_[members.first + spare]);
-  }
+  for (int step = 1; step < split_.parts(); ++step)
+    std::ranges::copy(listeners_in((split_.mine() + step) % split_.parts()), std::back_inserter(listeners));
+  return listeners;
+}
+
+std::vector<Run> Doubling::listeners_in(int part) const {
+  const int size = size_of(domains_.touching(split_[split_.mine()]));
+  const Run members = domains_.touching(split_[part]);
+  std::vector<Run> listeners;
+  if (index_ < size_of(members)) listeners.push_back(domains_[members.first + index_]);
+  for (int spare = size + (index_ + size - part % size) % size; spare < size_of(members); spare += size)
+    listeners.push_back(domains_[members.first + spare]);
   return listeners;
 }
 
@@ -113,7 +118,9 @@ Volley doubling_volley(const Nesting& nesting, const Stage& stage, int members, 
   // The smallest part has the most listeners for each informant.
   const int informants = std::max(members, stage.smallest);
   const int listeners = (stage.size - 1) / informants;
-  volley.sends = std::max<double>(volley.sends, listeners);
+  // On a network, most of what it sends beyond the others leaves while they still wait for their arrivals.
+  const double felt = stage.level > Level::node ? 0.25 : 1;
+  volley.sends += felt * std::max(0.0, listeners - volley.sends);
   if (stage.level > Level::node) volley.shared[node_uplinks] *= volley.sends / volley.arrivals;
   volley.published = true;
   return volley;

@@ -17,6 +17,8 @@ class Doubling {
   Run informant(int part) const;
   /// The domains that this position's domain tells, from the next part on, so that none is everyone's first.
   std::vector<Run> listeners() const;
+  /// Those of them in one other part.
+  std::vector<Run> listeners_in(int part) const;
 
  private:
   const Split& split_;

@@ -19,14 +19,17 @@ Volley usual_exchange(const Nesting& nesting, const Stage& stage, double bytes) 
   if (stage.part == 1) return volley;
   const double more = stage.parts / (stage.parts - 1.0);
   if (stage.part > nesting.lineup().census(Level::node).largest) volley.shared[node_uplinks] *= more;
-  const double pieces = stage.smallest == stage.part ? 1 : 1 + 1.0 / stage.parts;
+  // Across a network the busiest rank is among more, and so has more such cuts.
+  const double pieces = stage.smallest == stage.part ? 1 : 1 + (stage.level > Level::node ? 1.7 : 1) / stage.parts;
   volley.sends = volley.arrivals = stage.parts;
   return volley.cut_into(pieces);
 }
 
 /// The ranks of the smallest part have the largest shares to take in.
 Volley narrowest_exchange(const Nesting& nesting, const Stage& stage, double bytes) {
-  const double arrivals = static_cast<double>(stage.size - stage.smallest) / stage.smallest;
+  // A small part is done with its nearer rounds early, and on a network about half of this is under way by then.
+  const double felt = stage.level > Level::node ? 0.55 : 1;
+  const double arrivals = felt * (stage.size - stage.smallest) / stage.smallest;
   Volley volley{.level = stage.level, .bytes = bytes / stage.size, .sends = 1, .arrivals = arrivals};
   if (stage.level > Level::node)
     volley.shared[node_uplinks] = arrivals * std::min(stage.smallest, nesting.lineup().census(Level::node).largest);

@@ -194,7 +194,7 @@ void follow(Builder& builder, Route route, const Storage& storage) {
     if (route.window > 0) {
       const std::size_t waited_for = finished;
       while (busy_rounds[finished] + route.window <= builder.round()) ++finished;
-      if (finished > waited_for) builder.after({busy_rounds[waited_for], busy_rounds[finished - 1] + 1});
+      if (finished > waited_for) builder.after({start, busy_rounds[finished - 1] + 1});
     }
     follower.emit({first, end});
     first = end;

@@ -32,9 +32,7 @@ inline Cost doubling_among_leaders(const Nesting& nesting, const Pricing& pricin
     const int parts = static_cast<int>(std::min<long>(radix, (stage.parts + distance - 1) / distance));
     const int part = static_cast<int>(std::min<long>(distance * stage.part, stage.size - 1));
     const int size = static_cast<int>(std::min<long>(long{part} * parts, stage.size));
-    Volley volley = nesting.exchange({stage.level, parts, size, part, part}, bytes);
-    for (double& messages : volley.shared) messages /= stage.part;
-    volley.between_groups /= stage.part;
+    Volley volley = nesting.exchange({stage.level, parts, size, part, part}, bytes).by_one_in(stage.part);
     volley.published = true;
     volley.reduced = true;
     cost += pricing.round(volley);

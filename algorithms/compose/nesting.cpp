@@ -5,16 +5,8 @@
 namespace topocoll {
 namespace {
 
-int divided_up(int count, int parts) { return (count + parts - 1) / parts; }
-
-/// The fewest parts that each of `depth` splits needs to get down to single units.
-int parts_for(int units, int depth, int radix) {
-  if (rounds_for(units, radix) < depth) return 1;
-  if (depth == 1) return units;
-  int parts = 2;
-  while (rounds_for(units, parts) > depth) ++parts;
-  return parts;
-}
+/// Two runs that face each other seldom line up, so only this part of the smaller one has partners in the other.
+constexpr double usual_overlap = 0.7;
 
 bool follows(Levels levels, Level level) {
   switch (levels) {
@@ -33,6 +25,15 @@ Split::Split(Level level, Domains domains, Run units, int parts, int position)
 int Split::part_at(int position) const {
   const long unit = domains_.index_at(position) - units_.first;
   return static_cast<int>(((unit + 1) * parts_ - 1) / size_of(units_));
+}
+
+std::vector<Split> even_splits(Level level, Domains domains, Run units, int widest, int radix, int position) {
+  std::vector<Split> splits;
+  for (int depth = rounds_for(widest, radix); depth > 0; --depth) {
+    const Split& split = splits.emplace_back(level, domains, units, parts_for(size_of(units), depth, radix), position);
+    units = split.units_of(split.mine());
+  }
+  return splits;
 }
 
 Nesting::Nesting(const Scenario& scenario)
@@ -65,17 +66,12 @@ int Nesting::width_of(int layer) const {
 
 std::vector<Split> Nesting::splits(int position) const {
   std::vector<Split> splits;
-  Run domain{0, size()};
   for (int layer = 0; layers_[layer]; ++layer) {
     const Level level = layers_[layer]->level;
     const Domains inner(layers_[layer + 1]);
-    const int radix = radix_at(level, width_of(layer));
-    Run units = inner.touching(domain);
-    for (int depth = rounds_for(width_of(layer), radix); depth > 0; --depth) {
-      const Split& split = splits.emplace_back(level, inner, units, parts_for(size_of(units), depth, radix), position);
-      units = split.units_of(split.mine());
-      domain = split[split.mine()];
-    }
+    const Run units = inner.touching(Domains(layers_[layer]).holding(position));
+    const auto more = even_splits(level, inner, units, width_of(layer), radix_at(level, width_of(layer)), position);
+    splits.insert(splits.end(), more.begin(), more.end());
   }
   return splits;
 }
@@ -117,7 +113,7 @@ Level Nesting::level_within(int size, Level ceiling) const {
   return ceiling;
 }
 
-/// `leaving` and `between` count the messages out of a run of so many positions, and those from it into one other.
+/// `leaving` counts the messages out of a run of so many positions, and `between` those from it into a smaller one.
 template <class Leaving, class Between>
 void Nesting::load_links(Volley& volley, Leaving leaving, Between between) const {
   for (const Level level : {Level::node, Level::network_switch, Level::group}) {
@@ -128,7 +124,13 @@ void Nesting::load_links(Volley& volley, Leaving leaving, Between between) const
     // In rank order, one domain may be many runs.
     const double runs_per_domain = static_cast<double>(domains.largest) / runs.largest;
     volley.shared[static_cast<std::size_t>(level) + 1] = runs_per_domain * leaving(runs.largest);
-    if (level == Level::group) volley.between_groups = runs_per_domain * between(runs.largest);
+    if (level == Level::node) continue;
+    volley.shared[level == Level::group ? group_pair : switch_pair] =
+        runs_per_domain * between(runs.largest, runs.second);
+    // All that a switch sends to one other group may take one link to that group's gateway.
+    if (level == Level::group)
+      volley.shared[switch_pair] =
+          std::max(volley.shared[switch_pair], between(runs.second, lineup_.census(Level::network_switch).largest));
   }
 }
 
@@ -141,7 +143,11 @@ Volley Nesting::exchange(const Stage& stage, double bytes) const {
   load_links(
       volley,
       [&](int run) { return inside(run) * (run <= stage.part ? partners : (stage.size - inside(run)) / stage.part); },
-      [&](int run) { return inside(run) * std::max(1.0, inside(run) / stage.part); });
+      [&](int run, int other) {
+        const double smaller = std::min<double>(std::min(run, other), stage.size / 2.0);
+        return smaller *
+               std::max(usual_overlap, std::min<double>(std::max(run, other), stage.size - smaller) / stage.part);
+      });
   return volley;
 }
 
@@ -155,7 +161,8 @@ Volley Nesting::fan_out(const Stage& stage, double bytes) const {
     return std::max(1.0, std::min<double>(run, stage.size / 2.0) / stage.part);
   };
   load_links(
-      volley, [&](int run) { return stage.parts - parts_inside(run); }, parts_inside);
+      volley, [&](int run) { return stage.parts - parts_inside(run); },
+      [&](int run, int other) { return parts_inside(std::max(run, other)); });
   return volley;
 }
 
@@ -168,8 +175,10 @@ Volley Nesting::shift(int distance, double bytes, int messages) const {
     const double near = std::min(messages, run / distance);
     return std::min(distance * near * (near + 1) / 2 + (partners - near) * run, 1.0 * run * (size() - run));
   };
-  load_links(volley, leaving,
-             [&](int run) { return std::min(leaving(run), run * std::max(1.0, 1.0 * run / distance)); });
+  load_links(volley, leaving, [&](int run, int other) {
+    return std::min(leaving(std::min(run, other)),
+                    std::min(run, other) * std::max(usual_overlap, 1.0 * std::max(run, other) / distance));
+  });
   return volley;
 }
 

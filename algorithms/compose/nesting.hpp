@@ -52,6 +52,10 @@ class Split {
   int mine_;
 };
 
+/// Splits the units again and again, down to the one that holds the position. There are as many splits as the `widest`
+/// such run needs with this radix.
+std::vector<Split> even_splits(Level level, Domains domains, Run units, int widest, int radix, int position);
+
 /// The splits at one depth, summarised for cost formulas.
 struct Stage {
   Level level;   ///< the farthest that a message within one split travels

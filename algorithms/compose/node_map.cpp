@@ -38,6 +38,12 @@ NodeCensus::NodeCensus(const Scenario& scenario, const Nesting& nesting) {
   group_level_ = level_of_groups(lineup);
   largest_group = most_nodes_in(lineup, group_level_);
   largest_switch_ = most_nodes_in(lineup, Level::network_switch);
+  const auto second_of = [&](Level level, int most) {
+    return 1.0 * most * lineup.census(level).second / lineup.census(level).largest;
+  };
+  second_group = second_of(group_level_, largest_group);
+  const double second_switch = second_of(Level::network_switch, largest_switch_);
+  part_to_one_switch_ = (groups > 1 ? second_switch : std::max(second_switch, second_group)) / largest_team;
   in_node = farthest_in(lineup, Level::node);
   in_team = farthest_in(lineup, teams);
   farthest = farthest_in(lineup, Level::machine);
@@ -48,10 +54,15 @@ Volley NodeCensus::traffic(double bytes, double messages, double out_of_group, d
   Volley volley{.level = farthest, .bytes = bytes, .sends = each, .arrivals = each};
   volley.shared[node_uplinks] = messages;
   if (farthest <= group_level_) return volley;
-  volley.shared[switch_uplinks] = group_level_ == Level::group ? messages * largest_switch_ : out_of_group;
-  if (group_level_ != Level::group) return volley;
+  if (group_level_ != Level::group) {
+    volley.shared[switch_uplinks] = out_of_group;
+    volley.shared[switch_pair] = between_groups;
+    return volley;
+  }
+  volley.shared[switch_uplinks] = messages * largest_switch_;
+  volley.shared[switch_pair] = messages * largest_switch_ * part_to_one_switch_;
   volley.shared[group_uplinks] = out_of_group;
-  volley.between_groups = between_groups;
+  volley.shared[group_pair] = between_groups;
   return volley;
 }
 

@@ -43,14 +43,16 @@ class NodeCensus {
   int groups = 1;    ///< that are followed
   int largest_team;  ///< nodes in one of those
   int smallest_team;
-  int largest_group;  ///< nodes in a group, followed or not
-  Level in_node;      ///< the farthest that a message travels in a node,
-  Level in_team;      ///< in a group that is followed,
-  Level farthest;     ///< and at all
+  int largest_group;    ///< nodes in a group, followed or not
+  double second_group;  ///< nodes in the largest but one
+  Level in_node;        ///< the farthest that a message travels in a node,
+  Level in_team;        ///< in a group that is followed,
+  Level farthest;       ///< and at all
 
  private:
   Level group_level_;
   int largest_switch_;
+  double part_to_one_switch_;  // of what a node sends to all that it exchanges with
 };
 
 }  // namespace topocoll

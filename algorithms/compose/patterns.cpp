@@ -1,5 +1,6 @@
 #include "algorithms/compose/patterns.hpp"
 
+#include <bit>
 #include <utility>
 
 #include "algorithms/compose/follow.hpp"
@@ -14,6 +15,8 @@ bool gathers_blocks(Collective collective) {
 bool scatters_blocks(Collective collective) {
   return collective == Collective::reduce_scatter_block || collective == Collective::reduce_scatter;
 }
+
+bool runs_backwards(Collective collective) { return collective == Collective::reduce || scatters_blocks(collective); }
 
 /// The extents, by rank, of blocks that vary; none if they are equal.
 std::span<const Extent> varying_blocks(const Task& task) {
@@ -83,21 +86,18 @@ Emit spreading(RouteOf route_of, Parameters pinned) {
 
 Route as_needed(Collective collective, Route route) {
   if (collective == Collective::allreduce) return then(reversed(route), route);
-  if (collective == Collective::reduce || scatters_blocks(collective)) return reversed(std::move(route));
+  if (runs_backwards(collective)) return reversed(std::move(route));
   return route;
 }
 
 Cost as_needed(const Scenario& scenario, const Pricing& pricing, const Volley& volley) {
   const Collective collective = scenario.call.collective;
-  if (collective == Collective::allreduce) return pricing.round(volley.reversed()) + pricing.round(volley);
-  return pricing.round(collective == Collective::reduce || scatters_blocks(collective) ? volley.reversed() : volley);
+  if (collective == Collective::allreduce) return pricing.round_back(volley, true) + pricing.round(volley);
+  return runs_backwards(collective) ? pricing.round_back(volley, true) : pricing.round(volley);
 }
 
 Cost copied_only(const Scenario& scenario, const Pricing& pricing, const Volley& volley) {
-  Volley back = volley.reversed();
-  back.reduced = false;
-  const Collective collective = scenario.call.collective;
-  return pricing.round(collective == Collective::reduce || scatters_blocks(collective) ? back : volley);
+  return runs_backwards(scenario.call.collective) ? pricing.round_back(volley, false) : pricing.round(volley);
 }
 
 Cost block_copies(const Scenario& scenario, const Pricing& pricing, bool reorders) {
@@ -111,6 +111,14 @@ Cost block_copies(const Scenario& scenario, const Pricing& pricing, bool reorder
 double bytes_of_blocks(const Scenario& scenario, int count) {
   const double largest = std::max(scenario.bytes() / scenario.size(), static_cast<double>(scenario.call.largest_block));
   return count <= 1 ? largest : largest + (scenario.bytes() - largest) * (count - 1) / (scenario.size() - 1);
+}
+
+int segment_count(const Scenario& scenario) {
+  const int asked = or_else(scenario.parameters.segments, 1);
+  const std::size_t length = scenario.call.bytes / asked;
+  const std::size_t power = std::bit_ceil(length);
+  const bool is_just_short = power >= 4096 && 9 * length >= 8 * power;
+  return is_just_short ? std::max(1, static_cast<int>(scenario.call.bytes / power)) : asked;
 }
 
 bool fits_scratch(const Scenario& scenario, double arriving_bytes) {

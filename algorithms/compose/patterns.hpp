@@ -46,6 +46,10 @@ Cost block_copies(const Scenario& scenario, const Pricing& pricing, bool reorder
 /// The most bytes that so many neighbouring blocks hold.
 double bytes_of_blocks(const Scenario& scenario, int count);
 
+/// The segments that the parameters ask for, or a few less. MPIs change protocol at powers of two, and a choice also
+/// serves calls up to an eighth shorter than it was made for. So a segment that is just short of one grows to it.
+int segment_count(const Scenario& scenario);
+
 /// Whether this many bytes, arriving at once to be reduced, keep scratch memory within a slab.
 bool fits_scratch(const Scenario& scenario, double arriving_bytes);
 

@@ -46,10 +46,8 @@ inline Cost scatter_or_gather_round(const Scenario& scenario, const Pricing& pri
   if (volley.level <= Level::node || volley.arrivals <= 1) return pricing.round(volley);
   const double messages = std::exchange(volley.arrivals, 1);
   volley.bytes *= messages;
-  volley.between_groups /= messages;
-  for (double& load : volley.shared) load /= messages;
   const auto empty = [&](double arrivals) { return pricing.round({.level = volley.level, .arrivals = arrivals}); };
-  return pricing.round(volley) + empty(messages) + -1 * empty(1);
+  return pricing.round(volley.by_one_in(messages)) + empty(messages) + -1 * empty(1);
 }
 
 /// A schedule that depends on others' counts is built anew in every call, which takes far longer than running a step.

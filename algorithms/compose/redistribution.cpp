@@ -120,8 +120,7 @@ Cost redistribution_cost(const Scenario& scenario, const Pricing& pricing, const
     // The others that use its NIC have a chunk each at most.
     volley.shared[node_uplinks] = volley.shared[node_uplinks] * chunk / volley.bytes + (branches - 1);
     if (volley.level <= Level::node) volley.shared[node_uplinks] = 0;
-    for (double* messages : {&volley.shared[switch_uplinks], &volley.shared[group_uplinks], &volley.between_groups})
-      *messages *= chunk / volley.bytes;
+    for (std::size_t link = switch_uplinks; link < shared_count; ++link) volley.shared[link] *= chunk / volley.bytes;
     cost += copied_only(scenario, pricing, volley);
     left = left / branches > 1.5 * chunk ? left / branches : 0;
   }

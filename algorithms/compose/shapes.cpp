@@ -96,24 +96,26 @@ class EdgePrices {
 };
 
 /// The slowest path follows the children with most to do for a while, and ends at some member's last child.
-Cost peeling_cost(const EdgePrices& edges, int members, const Tree& tree) {
+Cost peeling_cost(const EdgePrices& edges, int members, const Tree& tree, bool spreads) {
   Cost way_down;
   Cost slowest;
   while (members > 1) {
     int children = 0;
     int busiest = 0;
     int most = 0;
-    for (int left = members; left > 1; left -= share_given(tree, left)) {
+    for (int left = members; left > 1;) {
+      const int share = share_given(tree, left);
       ++children;
-      if (share_given(tree, left) > most || (share_given(tree, left) == most && tree.shape == Shape::knomial))
-        busiest = children;
-      most = std::max(most, share_given(tree, left));
+      if (share > most || (share == most && tree.shape == Shape::knomial)) busiest = children;
+      most = std::max(most, share);
+      left -= share;
     }
     const Cost to_all = edges(children, members);
     slowest = alongside(slowest, way_down + to_all);
-    // The messages to its later siblings share the NIC with the one to that child.
     Cost hop = busiest == children ? to_all : edges(busiest, members);
-    hop.delay(std::max(0.0, to_all.busy[node_uplinks] - hop.busy[node_uplinks]));
+    // The message to that child shares the NIC with those to its later siblings, which start one by one.
+    constexpr double overlap = 0.4;
+    if (spreads) hop.delay(overlap * std::max(0.0, to_all.busy[node_uplinks] - hop.busy[node_uplinks]));
     hop.busy = {};
     way_down += hop;
     members = most;
@@ -140,7 +142,8 @@ Route Tree::route(const Team& team, int segment, Extent range) const {
 Cost Tree::cost(const Scenario& scenario, const Pricing& pricing, const Nesting& nesting, const Stage& stage,
                 double bytes) const {
   const EdgePrices edges(scenario, pricing, nesting, stage, bytes);
-  if (shape == Shape::knomial || shape == Shape::skewed) return peeling_cost(edges, stage.parts, *this);
+  if (shape == Shape::knomial || shape == Shape::skewed)
+    return peeling_cost(edges, stage.parts, *this, !reduces(scenario.call.collective));
   // Every member passes on one segment for each that it gets.
   const Cost one = edges(1, 2);
   Cost cost = one + (rounds(stage.parts) - 1) * (shape == Shape::chain ? one : edges(2, 3));
@@ -155,7 +158,8 @@ Cost Tree::cost(const Scenario& scenario, const Pricing& pricing, const Nesting&
   cost.busy[node_uplinks] *= crowding(Level::node, 3);
   cost.busy[switch_uplinks] *= crowding(Level::network_switch, 3);
   cost.busy[group_uplinks] *= crowding(Level::group, 3);
-  cost.busy[Cost::group_pair] *= crowding(Level::group, 2);
+  cost.busy[switch_pair] *= crowding(Level::network_switch, 2);
+  cost.busy[group_pair] *= crowding(Level::group, 2);
   return cost;
 }
 

@@ -39,11 +39,22 @@ class Team {
   std::function<int(int)> rank_of_;
 };
 
+constexpr int divided_up(int count, int parts) { return (count + parts - 1) / parts; }
+
 /// ⌈log_radix count⌉.
 constexpr int rounds_for(int count, int radix) {
   int rounds = 0;
   for (long reach = 1; reach < count; reach *= radix) ++rounds;
   return rounds;
+}
+
+/// The fewest parts that each of `depth` splits needs to get down to single units.
+constexpr int parts_for(int units, int depth, int radix) {
+  if (rounds_for(units, radix) < depth) return 1;
+  if (depth == 1) return units;
+  int parts = 2;
+  while (rounds_for(units, parts) > depth) ++parts;
+  return parts;
 }
 
 /// The distances of a circulant graph: 1, ..., ⌈size/radix²⌉, ⌈size/radix⌉, and the size itself.

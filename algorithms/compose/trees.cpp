@@ -50,27 +50,39 @@ Cost knomial_round(const Scenario& scenario, const Pricing& pricing, const Nesti
 Cost knomial_cost(const Scenario& scenario, const Pricing& pricing) {
   const Nesting nesting(scenario);
   Cost cost;
-  for (const Stage& stage : nesting.stages())
-    cost += knomial_round(scenario, pricing, nesting, stage, scenario.bytes());
+  for (const Stage& stage : nesting.stages()) {
+    Cost round = knomial_round(scenario, pricing, nesting, stage, scenario.bytes());
+    // The messages of this round overtake those of the one before, with which they share a NIC.
+    if (cost.busy[node_uplinks] > 0 && scenario.call.collective != Collective::reduce)
+      round.delay(backlog(pricing, stage.level, scenario.bytes(), round));
+    cost += round;
+  }
   return cost;
 }
 
 Route pipelined_trees(const Bearings& at, const std::function<Route(int, Extent)>& tree_of) {
   Route route =
-      pipelined(at.blocks.whole(), at.blocks.unit(), at.task.parameters.segments, tree_window(at.task),
+      pipelined(at.blocks.whole(), at.blocks.unit(), segment_count(at.task), tree_window(at.task),
                 [&](int segment, Extent range) { return as_needed(at.task.call.collective, tree_of(segment, range)); });
   if (only_spreads(at.task) && at.task.parameters.segments > 1)
     route.window = at.position == at.root ? root_window(at.task) : 0;
   return route;
 }
 
-Cost pipelined_trees_cost(const Scenario& scenario, const Cost& segment, int shared_hops) {
-  const int segments = or_else(scenario.parameters.segments, 1);
-  if (only_spreads(scenario)) return pipelined(segment, segments, root_window(scenario));
-  // All leaves of a reduction are ready at once, so each hop takes a whole window before it passes anything on.
-  const int queued = (std::min(segments, tree_window(scenario)) - 1) * std::max(shared_hops - 1, 0);
-  Cost cost = pipelined(segment, segments, tree_window(scenario));
-  cost.delay(queued * segment.busy[node_uplinks]);
+Cost pipelined_trees_cost(const Scenario& scenario, const Pricing& pricing, const Cost& segment, int shared_hops) {
+  const int segments = segment_count(scenario);
+  const bool spreads = only_spreads(scenario);
+  const int window = spreads ? root_window(scenario) : tree_window(scenario);
+  const bool leaves_the_node = segment.busy[node_uplinks] > 0;
+  // A reduction's window covers two hops, and the segments of one bunch.
+  Cost cost = pipelined(segment, segments, window, leaves_the_node && !spreads ? 0.5 : 1);
+  if (!leaves_the_node) return cost;
+  const Level farthest = scenario.placement.by_place().hierarchy().tiers().back().level;
+  cost.delay(std::max(0, segments - window) * backlog(pricing, farthest, scenario.bytes() / segments, segment));
+  // All leaves of a reduction are ready at once, so each hop takes in a part of a window before it passes anything on.
+  constexpr double queued_part = 0.25;
+  const int queued = spreads ? 0 : (std::min(segments, window) - 1) * std::max(shared_hops - 1, 0);
+  cost.delay(queued_part * queued * segment.busy[node_uplinks]);
   return cost;
 }
 

@@ -34,7 +34,7 @@ Cost knomial_cost(const Scenario& scenario, const Pricing& pricing);
 /// Sends the task's segments down their trees one after another, or up, as the collective needs.
 Route pipelined_trees(const Bearings& at, const std::function<Route(int segment, Extent range)>& tree_of);
 /// `shared_hops` are the hops in a row on which neighbouring segments use the same link.
-Cost pipelined_trees_cost(const Scenario& scenario, const Cost& segment, int shared_hops);
+Cost pipelined_trees_cost(const Scenario& scenario, const Pricing& pricing, const Cost& segment, int shared_hops);
 
 /// Whether a tree's arrivals of one round keep scratch memory within a slab.
 bool fan_in_fits_scratch(const Scenario& scenario);

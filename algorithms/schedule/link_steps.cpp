@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <iterator>
 
 #include "algorithms/schedule/draft.hpp"
 #include "algorithms/schedule/slice_map.hpp"
@@ -47,7 +48,13 @@ class StepLinker {
     const auto& steps = schedule_.steps;
     const auto [join, is_new] = joins_.try_emplace(rounds, static_cast<int>(steps.size()));
     if (is_new) {
-      auto step = std::ranges::lower_bound(steps, rounds.first, {}, &Step::round);
+      // A window waits for ever more rounds from the same first one, and its last join stands for most of them.
+      int first_open = rounds.first;
+      if (join != joins_.begin() && std::prev(join)->first.first == rounds.first) {
+        schedule_.prerequisites.push_back(std::prev(join)->second);
+        first_open = std::prev(join)->first.end;
+      }
+      auto step = std::ranges::lower_bound(steps, first_open, {}, &Step::round);
       for (; step != steps.end() && step->round < rounds.end; ++step)
         schedule_.prerequisites.push_back(static_cast<int>(step - steps.begin()));
       append({.action = Action::join, .round = round});

@@ -95,20 +95,27 @@ class ExperimentPlan {
   void add_level(Level level, std::span<const Ranks> parts) {
     const Ranks& home = parts.front();
     const Ranks others = interleaved(parts.subspan(1));
-    // Routes between groups differ in length.
-    const std::size_t pairs = level == Level::machine ? std::min<std::size_t>(others.size(), 3) : 1;
-    for (std::size_t pair = 0; pair < pairs; ++pair)
-      experiments.push_back({Subject::one_flow, level, {{home[(pair + 1) % home.size()], others[pair]}}});
+    // Routes differ in length where a level spans switches, and the farthest level may hide some that nobody named.
+    const std::size_t pairs = level > Level::node && is_whole_job(parts) ? std::min<std::size_t>(others.size(), 4) : 1;
+    for (std::size_t pair = 0; pair < pairs; ++pair) {
+      const Flow flow{home[(1 + pair * home.size() / pairs) % home.size()],
+                      others[pair * (others.size() - 1) / std::max<std::size_t>(pairs - 1, 1)]};
+      experiments.push_back({Subject::one_flow, level, {flow}});
+    }
     experiments.push_back({Subject::one_rank, level, exchanges(home.front(), others)});
     if (level <= Level::node) return add_shared(level, all_busy(interleaved(parts)));
 
     if (!std::exchange(has_nic_experiment_, true))
       add_shared(Level::network_switch, flows_between(by_node(home).front(), others));
-    if (level == Level::group) add_shared(level, flows_between(home, others));
-    if (level == Level::machine) {
-      experiments.push_back({Subject::group_pair, level, flows_between(home, parts[1])});
-      add_shared(level, flows_between(home, others));
-    }
+    if (level == Level::network_switch) return;
+    experiments.push_back({Subject::one_pair, level, flows_between(home, parts[1])});
+    add_shared(level, flows_between(home, others));
+  }
+
+  bool is_whole_job(std::span<const Ranks> parts) const {
+    std::size_t ranks = 0;
+    for (const Ranks& part : parts) ranks += part.size();
+    return ranks == places_.size();
   }
 
   void add_shared(Level level, std::vector<Flow> flows) {
@@ -147,9 +154,10 @@ Volley volley_of(std::span<const Flow> flows, std::span<const Place> place_of_ra
   for (auto level = static_cast<std::size_t>(Level::network_switch); level <= farthest; ++level)
     volley.shared[level] = std::max(busiest(flows, [&](Flow f) { return domain_of(place_of_rank[f.from], level - 1); }),
                                     busiest(flows, [&](Flow f) { return domain_of(place_of_rank[f.to], level - 1); }));
-  if (volley.level == Level::machine)
-    volley.between_groups =
-        busiest(flows, [&](Flow f) { return std::pair(place_of_rank[f.from].group, place_of_rank[f.to].group); });
+  if (volley.level >= Level::group)
+    volley.shared[pair_at(volley.level)] = busiest(flows, [&](Flow f) {
+      return std::pair(domain_of(place_of_rank[f.from], farthest - 1), domain_of(place_of_rank[f.to], farthest - 1));
+    });
   return volley;
 }
 

@@ -20,7 +20,7 @@ enum class Subject : std::uint8_t {
   one_flow,         ///< round trips over the message sizes
   one_rank,         ///< a rank exchanges with several others
   shared_resource,  ///< as many ranks as can use it at once
-  group_pair,       ///< as many as can send from one group to one other
+  one_pair,         ///< as many as can send from one switch or group to one other
 };
 
 struct Experiment {

@@ -98,25 +98,19 @@ bool fit_resource(const Model& model, double& bandwidth, double guess, const Tim
 void fit_contention(Calibration& result, const Measurements& measurements) {
   const Model built_in;
   Model& model = result.model;
-  for (std::size_t level = 0; level < level_count; ++level)
-    if (result.basis[level]) model.levels[level].shared_bandwidth = model.group_pair_bandwidth = highest_rate;
-
-  for (std::size_t level = 0; level < level_count; ++level) {
+  const auto fit = [&](std::size_t resource, std::size_t level, const std::optional<TimedVolley>& timed) {
     const double scale = model.levels[level].flow_bandwidth / built_in.levels[level].flow_bandwidth;
-    if (level + 1 == level_count) {
-      const double guess = scale * built_in.group_pair_bandwidth;
-      if (const auto& timed = measurements.group_pair)
-        result.group_pair_saturated =
-            fit_resource(model, model.group_pair_bandwidth, guess, *timed, timed->volley.between_groups);
-      else
-        model.group_pair_bandwidth = guess;
-    }
-    double& bandwidth = model.levels[level].shared_bandwidth;
-    const double guess = scale * built_in.levels[level].shared_bandwidth;
-    if (const auto& timed = measurements.levels[level].shared_resource)
-      result.saturated[level] = fit_resource(model, bandwidth, guess, *timed, timed->volley.shared[level]);
+    const double guess = scale * built_in.bandwidth_of(resource);
+    double& bandwidth = model.bandwidth_of(resource);
+    if (timed)
+      result.saturated[resource] = fit_resource(model, bandwidth, guess, *timed, timed->volley.shared[resource]);
     else
       bandwidth = guess;
+  };
+  for (std::size_t resource = 0; resource < shared_count; ++resource) model.bandwidth_of(resource) = highest_rate;
+  for (std::size_t level = 0; level < level_count; ++level) {
+    if (level >= switch_uplinks) fit(pair_at(static_cast<Level>(level)), level, measurements.levels[level].one_pair);
+    fit(level, level, measurements.levels[level].shared_resource);
   }
 }
 
@@ -129,8 +123,7 @@ std::vector<Sample> LevelMeasurements::typical_one_way() const {
     for (const std::vector<Sample>& curve : one_way)
       if (index < curve.size()) samples.push_back(curve[index]);
     if (samples.empty() || samples.size() < one_way.size()) return typical;
-    std::ranges::sort(samples, {}, &Sample::seconds);
-    typical.push_back(samples[samples.size() / 2]);
+    typical.push_back(std::ranges::max(samples, {}, &Sample::seconds));
   }
 }
 

@@ -24,9 +24,10 @@ struct LevelMeasurements {
   double seconds_per_message = 0;  ///< that each further short message adds to a burst
   std::optional<TimedVolley> one_rank;
   std::optional<TimedVolley> shared_resource;
+  std::optional<TimedVolley> one_pair;
 
   bool is_spanned() const { return !one_way.empty(); }
-  /// The median over the pairs.
+  /// Of the slowest pair, for which a collective waits.
   std::vector<Sample> typical_one_way() const;
 };
 
@@ -38,7 +39,6 @@ struct CoreMeasurements {
 
 struct Measurements {
   std::array<LevelMeasurements, level_count> levels;
-  std::optional<TimedVolley> group_pair;
   std::optional<CoreMeasurements> core;
 };
 
@@ -46,9 +46,8 @@ struct Calibration {
   Model model;
   /// The measured level on which each level's figures rest. It is on the same side of the NIC, or there is none.
   std::array<std::optional<Level>, level_count> basis{};
-  /// Whether the job was able to fill each level's shared resource, and a link between two groups.
-  std::array<bool, level_count> saturated{};
-  bool group_pair_saturated = false;
+  /// Whether the job was able to fill each shared resource.
+  std::array<bool, shared_count> saturated{};
   bool has_core = false;
 };
 

@@ -50,9 +50,10 @@ std::string level_table(const Calibration& calibration, std::size_t level, std::
     text +=
         assignment_of(figure, link, is_shared ? resource_comment(resources[level], calibration.saturated[level]) : "");
   }
-  if (level + 1 == level_count)
-    text += assignment_of(global_link_figures[0], calibration.model,
-                          resource_comment("from one group to one other", calibration.group_pair_saturated));
+  for (const Figure<Model>& figure : pair_figures_of(static_cast<Level>(level)))
+    text += assignment_of(figure, calibration.model,
+                          resource_comment(fmt::format("from one {} to one other", level_tables[level - 1]),
+                                           calibration.saturated[pair_at(static_cast<Level>(level))]));
   return text + "\n";
 }
 

@@ -130,8 +130,8 @@ class ConfigReader {
     read_table(node, keys);
   }
 
-  template <class Owner, std::size_t count>
-  Keys figure_keys(Owner& owner, const std::array<Figure<Owner>, count>& figures) const {
+  template <class Owner>
+  Keys figure_keys(Owner& owner, std::type_identity_t<std::span<const Figure<Owner>>> figures) const {
     Keys keys;
     for (const Figure<Owner>& figure : figures) {
       const auto set = [&](std::string_view text) { owner.*figure.member = parse_quantity(figure.quantity, text); };
@@ -147,8 +147,7 @@ class ConfigReader {
                 {"gpu", [&](Node& table) { read_table(table, figure_keys(settings_.policy.gpu, gpu_figures)); }}};
     for (std::size_t level = 0; level < level_count; ++level) {
       Keys keys = figure_keys(model.levels[level], level_figures);
-      if (level + 1 == level_count)
-        std::ranges::copy(figure_keys(model, global_link_figures), std::back_inserter(keys));
+      std::ranges::copy(figure_keys(model, pair_figures_of(static_cast<Level>(level))), std::back_inserter(keys));
       tables.push_back({level_tables[level], [this, keys](Node& table) { read_table(table, keys); }});
     }
     read_table(node, tables);

@@ -44,9 +44,16 @@ constexpr auto level_figures = std::to_array<Figure<LevelModel>>({
     {"shared_bandwidth", &LevelModel::shared_bandwidth, Quantity::rate},
 });
 
-/// Those of [model.machine] alone.
-constexpr auto global_link_figures =
-    std::to_array<Figure<Model>>({{"group_pair_bandwidth", &Model::group_pair_bandwidth, Quantity::rate}});
+constexpr auto pair_figures = std::to_array<Figure<Model>>({
+    {"switch_pair_bandwidth", &Model::switch_pair_bandwidth, Quantity::rate},
+    {"group_pair_bandwidth", &Model::group_pair_bandwidth, Quantity::rate},
+});
+
+/// [model.group] and [model.machine] have one each.
+inline std::span<const Figure<Model>> pair_figures_of(Level level) {
+  if (level < Level::group) return {};
+  return {&pair_figures[pair_at(level) - switch_pair], 1};
+}
 
 /// Those of [model.core].
 constexpr auto core_figures = std::to_array<Figure<Model>>({

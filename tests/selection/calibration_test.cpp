@@ -21,7 +21,7 @@ Measurements measured_on(const Model& machine, std::span<const Place> places, co
     const TimedVolley timed{volley, ModelPricing(machine).round(volley).seconds() * noise()};
     if (experiment.subject == Subject::one_rank) level.one_rank = timed;
     if (experiment.subject == Subject::shared_resource) level.shared_resource = timed;
-    if (experiment.subject == Subject::group_pair) measurements.group_pair = timed;
+    if (experiment.subject == Subject::one_pair) level.one_pair = timed;
     if (experiment.subject != Subject::one_flow) continue;
     level.seconds_per_message = machine[experiment.level].overhead * noise();
     std::vector<Sample>& curve = level.one_way.emplace_back();
@@ -60,6 +60,17 @@ TEST_CASE("fitting recovers a machine's figures, and the config keeps them") {
   CHECK(is_near(model.group_pair_bandwidth, 10e9));
   CHECK(fitted.basis[static_cast<std::size_t>(Level::group)] == Level::network_switch);
   CHECK(model.copy_rate == Model().copy_rate);
+}
+
+TEST_CASE("a thin link between two switches is not taken for the limit of all their uplinks") {
+  Model machine;
+  machine.switch_pair_bandwidth = 40e9;
+  std::vector<Place> places(48);
+  for (int rank = 0; rank < 48; ++rank) places[rank] = {.node = rank, .network_switch = rank / 6};
+  const Calibration fitted = fit_model(measured_on(machine, places, [] { return 1.0; }));
+  const Model model = settings_in(with_calibration({"a.toml", ""}, fitted, "in a test")).policy.model;
+  CHECK(is_near(model.switch_pair_bandwidth, 40e9));
+  CHECK(model[Level::group].shared_bandwidth >= 150e9);
 }
 
 TEST_CASE("levels that the job did not span are farther, even if no latency was measured") {

@@ -44,6 +44,10 @@ class Links {
       links.push_back(of_domain(exit, left, sender, model_[crossed].shared_bandwidth));
       links.push_back(of_domain(entry, left, receiver, model_[crossed].shared_bandwidth));
     }
+    if (level == Level::group)
+      links.push_back(link({pair, places_[sender].group, places_[receiver].group, places_[sender].network_switch,
+                            places_[receiver].network_switch},
+                           model_.switch_pair_bandwidth));
     if (level == Level::machine)
       links.push_back(link({pair, places_[sender].group, places_[receiver].group}, model_.group_pair_bandwidth));
     return links;

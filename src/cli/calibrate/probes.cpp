@@ -207,7 +207,7 @@ void run_experiment(const Experiment& experiment, std::span<const Place> places,
                           among(flows, [&](Rig& rig) { return std::vector{rig.time_volley(flows, bytes)}; })[0]};
   if (experiment.subject == Subject::one_rank) level.one_rank = timed;
   if (experiment.subject == Subject::shared_resource) level.shared_resource = timed;
-  if (experiment.subject == Subject::group_pair) measurements.group_pair = timed;
+  if (experiment.subject == Subject::one_pair) level.one_pair = timed;
 }
 
 void show_step(std::size_t step, std::size_t steps, std::string_view level, std::string_view activity) {
@@ -218,7 +218,7 @@ void show_step(std::size_t step, std::size_t steps, std::string_view level, std:
 
 Measurements measure_machine(bool with_core) {
   constexpr std::array<std::string_view, 4> activities{"round trips", "one rank with several", "contention",
-                                                       "one group to one other"};
+                                                       "one to one other"};
   const std::vector<Place> places = places_in(running_job()->map());
   std::vector<Experiment> experiments;
   if (rank_in(MPI_COMM_WORLD) == 0) experiments = plan_experiments(places);
