@@ -79,7 +79,7 @@ SharedMemory::SharedMemory(Mapping mapping, const shm::Segment& segment, int ran
       mapping_(std::move(mapping)),
       segment_(segment),
       job_ranks_(std::move(job_ranks)),
-      memory_(segment_, rank, threaded),
+      memory_(segment_, rank),
       outbox_(segment_, rank, memory_),
       inbox_(segment_, rank, memory_) {}
 

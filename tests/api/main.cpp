@@ -42,7 +42,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): that fa
   const std::vector<std::string_view> names(argv + 1, argv + argc);
   int provided = 0;
   const bool threaded = std::ranges::count(names, "threads") > 0;
-  MPI_Init_thread(&argc, &argv, threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
+  MPI_Init_thread(&argc, &argv, threaded ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
   const Communicator world(MPI_COMM_WORLD);
   const Communicator reversed = world.split(0, -world.rank());
 

@@ -20,7 +20,7 @@ constexpr std::size_t l2_bytes = std::size_t{256} << 10;
 
 struct Endpoint {
   Endpoint(const Segment& segment, int rank)
-      : memory(segment, rank, true), outbox(segment, rank, memory), inbox(segment, rank, memory) {}
+      : memory(segment, rank), outbox(segment, rank, memory), inbox(segment, rank, memory) {}
 
   PeerMemory memory;
   Outbox outbox;

@@ -18,17 +18,13 @@ bool copy_by_kernel(decltype(&process_vm_readv) call, int process, const std::by
 
 }  // namespace
 
-PeerMemory::PeerMemory(const Segment& segment, int rank, bool threaded)
-    : segment_(segment),
-      header_(segment.header(rank)),
-      heap_(SharedHeap::of_process()),
-      threaded_(threaded),
-      heaps_(segment.ranks()) {
+PeerMemory::PeerMemory(const Segment& segment, int rank)
+    : segment_(segment), header_(segment.header(rank)), heap_(SharedHeap::of_process()), heaps_(segment.ranks()) {
   header_.process = getpid();
 }
 
 Locator PeerMemory::locate(const std::byte* data, std::size_t bytes) {
-  const std::optional<std::size_t> offset = heap_.offset_of(data, bytes, threaded_);
+  const std::optional<std::size_t> offset = heap_.offset_of(data, bytes);
   if (offset && !std::exchange(heap_is_published_, true)) header_.heap = heap_.handle();
   return {const_cast<std::byte*>(data), offset.value_or(Locator::private_memory)};
 }

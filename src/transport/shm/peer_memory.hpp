@@ -10,7 +10,7 @@ namespace topocoll::shm {
 /// Reaches the buffers of the host's other ranks: through a mapping of their heap, or through the kernel.
 class PeerMemory {
  public:
-  PeerMemory(const Segment& segment, int rank, bool threaded);
+  PeerMemory(const Segment& segment, int rank);
 
   /// Describes a buffer of this rank to its peers.
   Locator locate(const std::byte* data, std::size_t bytes);
@@ -30,7 +30,6 @@ class PeerMemory {
   const Segment& segment_;
   RankHeader& header_;
   const SharedHeap& heap_;
-  bool threaded_;
   bool heap_is_published_ = false;
   std::vector<PeerHeap> heaps_;
 };

@@ -60,9 +60,9 @@ bool SharedHeap::release(void* block) {
   return !entry.empty();
 }
 
-std::optional<std::size_t> SharedHeap::offset_of(const std::byte* data, std::size_t bytes, bool threaded) const {
+std::optional<std::size_t> SharedHeap::offset_of(const std::byte* data, std::size_t bytes) const {
   if (!used_.load(std::memory_order_relaxed)) return std::nullopt;
-  const auto lock = threaded ? std::unique_lock(mutex_) : std::unique_lock<std::mutex>();
+  const std::scoped_lock lock(mutex_);
   const auto next = blocks_.upper_bound(data);
   if (next == blocks_.begin()) return std::nullopt;
   const auto& [start, block] = *std::prev(next);

@@ -23,8 +23,7 @@ class SharedHeap {
   /// False if the block is not from this heap.
   bool release(void* block);
 
-  /// `threaded` says whether another thread may be allocating meanwhile.
-  std::optional<std::size_t> offset_of(const std::byte* data, std::size_t bytes, bool threaded) const;
+  std::optional<std::size_t> offset_of(const std::byte* data, std::size_t bytes) const;
   SharedFile::Handle handle() const { return file_->handle(); }
 
  private:
@@ -42,7 +41,7 @@ class SharedHeap {
   void before_fork();
   void after_fork(bool in_child);
 
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // any thread may allocate, whatever MPI's level of thread support
   std::atomic<bool> used_ = false;
   bool inherited_ = false;
   std::optional<SharedFile> file_;
