@@ -62,9 +62,14 @@ OperatorTable::~OperatorTable() {
 OperatorTable::Entry& OperatorTable::take(const Combiner& combiner, std::size_t element_bytes) {
   const auto code = combiner.kernel ? reinterpret_cast<std::uintptr_t>(combiner.kernel)
                                     : reinterpret_cast<std::uintptr_t>(combiner.apply);
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   std::vector<Entry*>& shelf = shelves_[{code, element_bytes, combiner.number, combiner.built_in, combiner.commutes}];
-  if (shelf.empty()) shelf.push_back(&make(combiner, element_bytes, shelf));
+  if (shelf.empty()) {
+    lock.unlock();
+    Entry& made = make(combiner, element_bytes, shelf);
+    lock.lock();
+    shelf.push_back(&made);
+  }
   Entry& entry = *shelf.back();
   if (combiner.apply) shelf.pop_back();
   return entry;
@@ -85,7 +90,9 @@ OperatorTable::Entry& OperatorTable::make(const Combiner& combiner, std::size_t 
   MPI_Datatype type = MPI_DATATYPE_NULL;
   PMPI_Type_contiguous(static_cast<int>(element_bytes), MPI_BYTE, &type);
   PMPI_Type_commit(&type);
+  std::unique_lock lock(mutex_);
   Entry& entry = entries_[type] = {type, compiled.commutes ? commutative_ : ordered_, element_bytes, compiled, &shelf};
+  lock.unlock();
   if (Job* const job = running_job()) job->datatypes().dedicate(type, kind_of(combiner.number), entry.compiled);
   return entry;
 }

@@ -38,6 +38,7 @@ class OperatorTable {
   Entry& make(const Combiner& combiner, std::size_t element_bytes, std::vector<Entry*>& shelf);
   static void apply_for_host(void* lefts, void* rights, int* count, MPI_Datatype* type);
 
+  /// Never held over an MPI call, since the host may call `apply_for_host` with its own locks taken.
   OptionalMutex<> mutex_;
   MPI_Op ordered_ = MPI_OP_NULL;
   MPI_Op commutative_ = MPI_OP_NULL;
