@@ -121,8 +121,8 @@ class Calls {
     return way_({Kind::receive, {}, detail::side(data), from});
   }
 
-  /// Makes one call of all that `describe(group)` calls on `group`. Those proceed together, so no order among them can
-  /// deadlock, and none may use another's result.
+  /// Makes one call of all that `describe(group)` calls on `group`. Those proceed together, so no order of its messages
+  /// can deadlock, and none may use another's result. Its collectives must have the same order on all ranks.
   template <class Describe>
   requires requires { typename Way::Grouping; }
   auto grouped(Describe describe) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <vector>
 
@@ -59,9 +60,14 @@ class Communicator : public Forms<Calls> {
 
   template <SingleValue T>
   [[nodiscard]] std::vector<T> allgather(const T& value) const {
-    std::vector<T> all(size_, value);
-    allgather(in_place, all);
-    return all;
+    if constexpr (std::same_as<T, bool>) {  // whose vector is not contiguous
+      const std::vector<char> flags = allgather(static_cast<char>(value));
+      return std::vector<bool>(flags.begin(), flags.end());
+    } else {
+      std::vector<T> all(size_, value);
+      allgather(in_place, all);
+      return all;
+    }
   }
 
  private:
@@ -79,6 +85,8 @@ class MulticastGroup : public Forms<MulticastCalls> {
   /// Collective over the `members`, who list the same ranks in any order. Ranks that are in several groups must make
   /// them in the same order.
   MulticastGroup(const Communicator& communicator, Integers members);
+  MulticastGroup(const Communicator& communicator, std::initializer_list<int> members)
+      : MulticastGroup(communicator, Integers(members)) {}
 
   /// Ascending.
   std::span<const int> members() const;

@@ -98,7 +98,7 @@ class Integers {
 };
 
 /// Each rank's block within a range, in elements: `counts` alone for blocks that lie back to back, or
-/// `{counts, displacements}`. Calls copy the numbers.
+/// `{counts, displacements}`. It is a view of those ranges, and calls copy the numbers.
 struct Partition {
   Partition() = default;
   template <std::convertible_to<Integers> Range>

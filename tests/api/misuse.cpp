@@ -1,4 +1,3 @@
-#include <array>
 #include <cstdlib>
 #include <list>
 #include <memory>
@@ -74,9 +73,9 @@ void bad_arguments(const Communicator& comm) {
   refuses("block of -1 elements", [&] { comm.reduce_scatter(all, Numbers(size, -1), two, plus); });
   refuses("must not be negative", [&] { comm.split(-1); });
   refuses("intracommunicator", [] { Communicator{MPI_COMM_NULL}; });
-  refuses("listed twice", [&] { topocoll::MulticastGroup(comm, std::array{0, 0}); });
+  refuses("listed twice", [&] { topocoll::MulticastGroup(comm, {0, 0}); });
   refuses("only members", [&] { topocoll::MulticastGroup(comm, Numbers{}); });
-  refuses("is no member", [&] { topocoll::MulticastGroup(comm, std::array{comm.rank()}).multicast(two, size); });
+  refuses("is no member", [&] { topocoll::MulticastGroup(comm, {comm.rank()}).multicast(two, size); });
   if (size > 1) {
     refuses("do not divide", [&] { comm.alltoall(in_place, std::span(all).first(size + 1)); });
     refuses("ranks 0 and 1 overlap", [&] { comm.allgatherv(two, all, {twos, Numbers(size, 0)}); });
