@@ -141,10 +141,12 @@ class Translator {
     if (reduces) own.data = whole.data;
     const Side& part = is_tagged_ ? own : call_.out;
     require_count("out", part.count, own.count);
-    const bool shared = has_input && is_in_place(part, own.data, whole);
+    // An empty range may start where the other does without meaning that. In place, the host MPI may overwrite `in`.
+    const bool gets_nothing = part.count == 0 && whole.count > 0;
+    const bool shared = has_input && !gets_nothing && is_in_place(part, own.data, whole);
     if (reduces) {
       arguments_.send = buffer(shared ? MPI_IN_PLACE : whole.data, part.count);
-      arguments_.receive = buffer(part.data, part.count, varying);
+      arguments_.receive = buffer(gets_nothing ? nullptr : part.data, part.count, varying);
     } else {
       arguments_.send = buffer(has_input ? whole.data : nullptr, part.count, varying);
       arguments_.receive = buffer(shared ? MPI_IN_PLACE : part.data, part.count);
@@ -154,7 +156,7 @@ class Translator {
   void exchange() {
     const Side& out = call_.out;
     const Side& in = result_.in_ = is_tagged_ ? out : call_.in;
-    const bool shared = is_in_place(in, out.data, out) && out.count > 0;
+    const bool shared = in.count > 0 && out.count > 0 && is_in_place(in, out.data, out);
     const std::size_t block = equal_block("in", in);
     const Side sent = own_block("in", in, in.blocks, block, 0);
     const Side received = own_block("out", out, out.blocks, block, 1);

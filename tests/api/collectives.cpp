@@ -207,11 +207,40 @@ void single_values(const Communicator& comm) {
   expect(comm.allreduce(0.5, std::plus<>{}) == 0.5 * comm.size(), "allreduce");
   expect(comm.scan(rank, std::plus<>{}) == rank * (rank + 1) / 2, "scan");
   expect(comm.allgather(3 * rank) == counting(comm.size(), 0, 3), "allgather");
+  const std::vector<bool> flags = comm.allgather(rank == 0);
+  expect(flags.front() && std::count(flags.begin(), flags.end(), false) == comm.size() - 1, "allgather of flags");
   int mine = 0;
   comm.scatter(counting(comm.size(), 5), mine, 0);
   expect(mine == 5 + rank, "scatter");
   comm.bcast(mine, comm.size() - 1);
   expect(mine == 4 + comm.size(), "bcast");
+}
+
+/// `in` and `out` lie back to back. On rank 0 the first is empty, so they start together, yet no call is in place.
+void adjacent_ranges(const Communicator& comm) {
+  const int others = comm.size() - 1;
+  Numbers counts(comm.size(), 1);
+  counts.front() = 0;
+  const std::size_t own = counts[comm.rank()];
+  Numbers memory(own + others);
+  const Span front = Span(memory).first(own);
+  const Span back = Span(memory).subspan(own);
+  const auto fill = [&] { std::ranges::fill(memory, comm.rank()); };
+
+  const auto add = [](int a, int b) { return a + b; };
+  make_in_every_form(
+      comm, [&](const auto& calls) { return calls.reduce_scatter(back, counts, front, add); }, fill,
+      [&] {
+        expect(std::ranges::equal(front, Numbers(own, others * comm.size() / 2)), "reduce_scatter");
+        expect(std::ranges::count(back, comm.rank()) == others, "the input of reduce_scatter");
+      });
+
+  Numbers sent(comm.size());
+  sent.front() = static_cast<int>(own);
+  const Numbers received = comm.rank() == 0 ? counts : Numbers(comm.size());
+  make_in_every_form(
+      comm, [&](const auto& calls) { return calls.alltoallv(front, sent, back, received); }, fill,
+      [&] { expect(comm.rank() > 0 || memory == counting(others, 1), "alltoallv"); });
 }
 
 /// Calls on the same memory that differ in one thing only, each made several times in a row.
@@ -255,21 +284,23 @@ void overlapping_calls(const Communicator& comm) {
   for (int call = 0; call < 12; ++call) expect(data[call] == Numbers(data[call].size(), call * comm.size()), "a sum");
 }
 
-/// Rank 0 keeps to ordinary memory.
+/// Rank 0 keeps to ordinary memory. A thread that makes no MPI call allocates meanwhile.
 void allocator(const Communicator& comm) {
   constexpr int count = 100'000;
   std::vector<int, topocoll::Allocator<int>> shared(count, 1);
   Numbers ordinary(count, 1);
   const Span data = comm.rank() == 0 ? Span(ordinary) : Span(shared);
+  const std::jthread other([] {
+    std::vector<decltype(shared)> blocks(50);
+    for (auto& block : blocks) block.reserve(count);
+  });
   comm.allreduce(data, data, [](int a, int b) { return a + b; });
   expect(std::ranges::count(data, comm.size()) == count, "allreduce in allocated memory");
 }
 
-const Registration collective_cases{{"collectives", collectives},
-                                    {"single_values", single_values},
-                                    {"repeated_calls", repeated_calls},
-                                    {"overlapping_calls", overlapping_calls},
-                                    {"allocator", allocator}};
+const Registration collective_cases{
+    {"collectives", collectives},       {"single_values", single_values},         {"adjacent_ranges", adjacent_ranges},
+    {"repeated_calls", repeated_calls}, {"overlapping_calls", overlapping_calls}, {"allocator", allocator}};
 
 }  // namespace
 }  // namespace api_test
