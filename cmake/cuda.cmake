@@ -1,9 +1,39 @@
 # CUDA, and beside it the targets nccl, nvshmem_host and nvshmem_device if they are found. NCCL_ROOT and NVSHMEM_ROOT
 # name folders that hold include/ and lib/, such as those of NVIDIA's Python packages.
-if(NOT DEFINED TOPOCOLL_CUDA AND NOT TOPOCOLL_SIMGRID)
-  find_package(CUDAToolkit 12 QUIET)
+
+# nvcc would take the first gcc on the path, which may lack C++20, or the mpi.h that a wrapper such as mpicxx brings.
+if(NOT "$ENV{CUDAHOSTCXX}" STREQUAL "")
+  set(CMAKE_CUDA_HOST_COMPILER "$ENV{CUDAHOSTCXX}")
+elseif(NOT CMAKE_CUDA_HOST_COMPILER AND NOT CMAKE_CUDA_COMPILER_LOADED)
+  set(CMAKE_CUDA_HOST_COMPILER ${CMAKE_CXX_COMPILER})
 endif()
-option(TOPOCOLL_CUDA "Build the modules for NVIDIA's GPUs" ${CUDAToolkit_FOUND})
+
+# enable_language stops the configuration if nvcc refuses the host compiler, and check_language does not try C++20.
+function(topocoll_try_cuda works)
+  set(${works} OFF PARENT_SCOPE)
+  find_package(CUDAToolkit 12 QUIET)
+  if(NOT CUDAToolkit_FOUND OR NOT TARGET CUDA::cudart_static)
+    return()
+  endif()
+  set(probe ${PROJECT_BINARY_DIR}/CMakeFiles/cuda_probe)
+  file(WRITE ${probe}.cu "#include <concepts>\nstatic_assert(std::integral<int>);\n")
+  separate_arguments(flags UNIX_COMMAND "-forward-unknown-to-host-compiler $ENV{CUDAFLAGS} ${CMAKE_CUDA_FLAGS}")
+  if(CMAKE_CUDA_HOST_COMPILER)
+    list(APPEND flags -ccbin=${CMAKE_CUDA_HOST_COMPILER})
+  endif()
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} ${flags} -std=c++20 --ptx ${probe}.cu -o ${probe}.ptx
+                  RESULT_VARIABLE status OUTPUT_FILE ${probe}.log ERROR_FILE ${probe}.log)
+  if(status EQUAL 0)
+    set(${works} ON PARENT_SCOPE)
+  else()
+    message(STATUS "Building without CUDA, since nvcc fails on C++20 with this host compiler; see ${probe}.log")
+  endif()
+endfunction()
+
+if(NOT DEFINED TOPOCOLL_CUDA AND NOT TOPOCOLL_SIMGRID)
+  topocoll_try_cuda(cuda_works)
+endif()
+option(TOPOCOLL_CUDA "Build the modules for NVIDIA's GPUs" ${cuda_works})
 if(NOT TOPOCOLL_CUDA)
   return()
 endif()
@@ -14,6 +44,9 @@ if(NOT CMAKE_CUDA_COMPILER)
 endif()
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+  if(CUDAToolkit_VERSION_MAJOR LESS 13) # which dropped the V100
+    list(PREPEND CMAKE_CUDA_ARCHITECTURES 70-real)
+  endif()
 endif()
 enable_language(CUDA)
 # CMake learnt nvcc's flag for C++20 in 3.25.2.
