@@ -6,8 +6,23 @@
 
 #include "runtime/job.hpp"
 #include "runtime/process.hpp"
+#include "transport/host_progress.hpp"
 
 namespace topocoll {
+namespace {
+
+/// Taking NCCL or NVSHMEM down waits for the other ranks without calling MPI, while one of them may still be waiting
+/// for a message of ours.
+void await_all_members(const DeviceTeam& team) {
+  if (!team.nccl && !team.layered && !team.nvshmem) return;
+  MPI_Request barrier = MPI_REQUEST_NULL;
+  check(host().Ibarrier(team.comm(), &barrier));
+  await_device([&] { return is_complete(barrier) ? Progress::done : Progress::none; },
+               [] { return "the other ranks to free its communicator"; });
+  check(PMPI_Wait(&barrier, MPI_STATUS_IGNORE));
+}
+
+}  // namespace
 
 bool host_mpi_reads_devices(const Settings& settings) {
   if (settings.gpu_aware_mpi) return *settings.gpu_aware_mpi;
@@ -52,6 +67,7 @@ DeviceState::~DeviceState() {
   } else if (team_) {
     try {
       const gpu::OnDevice on_device(team_->device());
+      await_all_members(*team_);
       team_->await_last_use();
       team_.reset();
     } catch (...) {
