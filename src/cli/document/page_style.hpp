@@ -30,7 +30,7 @@ table { width: 100%; border-collapse: collapse; font-size: 13px; font-variant-nu
 th, td { padding: 4px 12px 4px 0; text-align: left; vertical-align: top; overflow-wrap: normal }
 th { position: sticky; top: 0; background: var(--card); font-weight: 500; white-space: nowrap }
 td { border-top: 1px solid var(--line) }
-#choices td:last-child:not(.bars) { min-width: 290px }
+#choices td:last-child:not(.bars) { min-width: 380px }
 .number { text-align: right; white-space: nowrap }
 .bars { width: 22%; min-width: 80px; padding-right: 0; vertical-align: middle }
 .bar { height: 10px; min-width: 1px; background: var(--first) }
