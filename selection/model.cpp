@@ -11,6 +11,9 @@ constexpr double unhidden_overhead = 0.15;
 /// In a node the shortest message moves a pair of cache lines to its writer and then to its reader.
 constexpr double flag_traffic = 256;
 
+/// What a message adds on a link. A NIC has longer gaps between messages than that, but a slow link does not.
+constexpr double header_bytes = 100;
+
 /// Where a link that is slower than the NICs is busy both ways, handshakes wait in its queue and leave it this idle.
 constexpr double idle_for_handshakes = 0.2;
 
@@ -47,7 +50,8 @@ Cost ModelPricing::price(const Volley& volley, const Direction& way) const {
   const auto load = [&](std::size_t resource) { return volley.shared[resource] * carried * shared_[resource]; };
   const bool shakes_hands = !in_node && bytes > link.eager_limit && way.sends > 0 && way.arrivals > 0;
   const auto far_load = [&](std::size_t resource) {
-    return load(resource) +
+    const double headers = volley.shared[resource] * header_bytes * shared_[resource];
+    return load(resource) + headers +
            (shakes_hands ? idle_for_handshakes * std::max(0.0, load(resource) - load(node_uplinks)) : 0);
   };
 

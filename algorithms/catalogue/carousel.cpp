@@ -224,7 +224,8 @@ Cost carousel_cost(const Scenario& scenario, const Pricing& pricing) {
   const double passing_on = std::max({in_node / 2, reducing ? std::min(links, work) / 5 : 0, std::min(links, summing)});
   cost.delay(at_once * (passing_on + (fetches ? busy[group_pair] : 0)) / 2);
   // Eager shares run ahead of the window, and so more arrive together.
-  if (!reducing && census.nodes.largest > 1 && scenario.bytes() / shares < pricing.eager_limit(census.farthest))
+  const bool runs_ahead = (!reducing && census.nodes.largest > 1) || 10 * work < links;
+  if (runs_ahead && scenario.bytes() / shares < pricing.eager_limit(census.farthest))
     cost.delay(0.3 * (1 - at_once) * links);
   return cost + block_copies(scenario, pricing, !nesting.in_rank_order());
 }

@@ -26,7 +26,9 @@ Cost ring_cost(const Scenario& scenario, const Pricing& pricing) {
     journey += (std::exchange(domains, tier.domains()) - tier.domains()) * as_needed(scenario, pricing, hop);
   }
   const Cost round = as_needed(scenario, pricing, nesting.shift(1, scenario.bytes() / scenario.size()));
-  return slower(journey, pipelined(round, scenario.size() - 1, scenario.size())) +
+  // A ring has no slack, so a link between groups idles whenever the one before it has been held up.
+  const double idling = nesting.lineup().census(Level::group).domains > 1 ? 1.25 : 1;
+  return slower(journey, idling * pipelined(round, scenario.size() - 1, scenario.size())) +
          block_copies(scenario, pricing, false);
 }
 
