@@ -47,7 +47,7 @@ Background::~Background() {
 
 void Background::submit(CommunicatorState& communicator, std::shared_ptr<const Plan> plan,
                         std::unique_ptr<Operation> operation, MPI_Request* request, std::function<void()> epilogue) {
-  if (!communicator.has_begun_agreeing()) communicator.begin_agreeing();
+  communicator.begin_agreeing();
   auto error = std::make_unique<int>(MPI_SUCCESS);
   check(PMPI_Grequest_start(fill_status, free_error, ignore_cancel, error.get(), request));
 

@@ -41,7 +41,7 @@ void CommunicatorState::impose(Choice choice) {
   recent_calls_ = RecentCalls(size_);
 }
 
-void CommunicatorState::agree_now() {
+void CommunicatorState::exchange_contexts() {
   offer_context();
   // In a simulation, tags count messages and name no context.
   if (size_ > 1 && !simulated)
@@ -50,13 +50,14 @@ void CommunicatorState::agree_now() {
 }
 
 void CommunicatorState::begin_agreeing() {
+  if (has_begun_agreeing()) return;
   offer_context();
   check(host().Iallgather(&own_context_, 1, MPI_INT, offered_contexts_.data(), 1, MPI_INT, handle_, &agreement_));
 }
 
 void CommunicatorState::agree_without_exchange() {
-  offer_context();
-  adopt_contexts();
+  own_context_ = job_.context_numbers().take();
+  contexts_ = Contexts(std::vector{own_context_});
 }
 
 bool CommunicatorState::has_agreed() {

@@ -41,9 +41,11 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   void impose(Choice choice);
 
   /// The ranks exchange their context numbers when they make the communicator, or else in its first call, through a
-  /// collective of the same kind.
-  bool has_begun_agreeing() const { return own_context_ != 0; }
-  void agree_now();
+  /// collective of the same kind. Both do nothing once that has begun.
+  void agree_now() {
+    if (!has_begun_agreeing()) [[unlikely]]
+      exchange_contexts();
+  }
   void begin_agreeing();
   /// For the job's first communicator, to which every rank gives the same number.
   void agree_without_exchange();
@@ -62,6 +64,8 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   std::shared_ptr<DeviceState> device;     ///< see DeviceState::of
 
  private:
+  bool has_begun_agreeing() const { return own_context_ != 0; }
+  void exchange_contexts();
   void offer_context();
   void adopt_contexts();
 

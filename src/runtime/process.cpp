@@ -167,7 +167,7 @@ CommunicatorState* state_of(MPI_Comm comm) { return process ? process->state_of(
 int welcome_communicator(int result, const MPI_Comm* made) {
   CommunicatorState* const state = result == MPI_SUCCESS ? state_of(*made) : nullptr;
   try {
-    if (state && state->bypass_reason().empty() && !state->has_begun_agreeing()) state->agree_now();
+    if (state && state->bypass_reason().empty()) state->agree_now();
   } catch (...) {
     give_up();
   }

@@ -122,7 +122,7 @@ class Rig {
     const auto call = [&] {
       MPI_Allreduce(in_.data(), out_.data(), static_cast<int>(in_.size()), MPI_DOUBLE, MPI_SUM, comm_);
     };
-    if (!state_of(comm_)->has_begun_agreeing()) state_of(comm_)->agree_now();
+    state_of(comm_)->agree_now();
     host().Barrier(comm_);
     if (pace == Pace::back_to_back) call();  // puts the ranks in step better than the barrier did
     const double start = PMPI_Wtime();

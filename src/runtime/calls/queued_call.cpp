@@ -6,7 +6,7 @@
 namespace topocoll {
 
 void QueuedCall::queue_on(CommunicatorState& communicator) {
-  if (!communicator.has_begun_agreeing()) communicator.begin_agreeing();
+  communicator.begin_agreeing();
   communicator_ = &communicator;
   turn_ = communicator.take_turn();
   started_ = false;

@@ -149,8 +149,7 @@ class Service {
             return moved ? Progress::some : Progress::none;
           },
           [&](double seconds) { complain(seconds, "an earlier non-blocking call"); });
-    if (!communicator_.has_begun_agreeing()) [[unlikely]]
-      communicator_.agree_now();
+    communicator_.agree_now();
     operation_->start(**plan_, communicator_, false);
     wait_until_done(
         job_.wait_policy(), [&] { return operation_->poll(); },
