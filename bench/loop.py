@@ -6,7 +6,7 @@ from statistics import median
 from mpi4py import MPI  # type: ignore[import-not-found]
 
 world = MPI.COMM_WORLD
-calls: dict[str, Callable[[memoryview, memoryview], None]] = {
+calls: dict[str, Callable[..., None]] = {
     "bcast": lambda given, _: world.Bcast(given),
     "allreduce": lambda given, result: world.Allreduce(given, result),
     "allgather": lambda given, result: world.Allgather(given[: len(given) // world.size], result),

@@ -1,6 +1,8 @@
 set(manual ${PROJECT_SOURCE_DIR}/docs/api.md)
-add_custom_command(OUTPUT samples.cpp DEPENDS ${manual} samples.awk
-  COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/samples.awk ${manual} > samples.cpp)
+# Made while configuring, as the linter builds nothing.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual} samples.awk)
+execute_process(COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/samples.awk ${manual}
+                OUTPUT_FILE ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp COMMAND_ERROR_IS_FATAL ANY)
 add_executable(api_cases ${CMAKE_CURRENT_BINARY_DIR}/samples.cpp main.cpp collectives.cpp groups.cpp messages.cpp misuse.cpp
   operators.cpp streams.cpp)
 target_include_directories(api_cases PRIVATE .)

@@ -40,7 +40,7 @@ bool data_flow(const Call& call, int from, int to) {
   return call.collective != exscan || from < to;
 }
 
-Move move_with(int peer, const CallBuffer& buffer, bool has_block_for_each, int ranks) {
+DeviceMove move_with(int peer, const CallBuffer& buffer, bool has_block_for_each, int ranks) {
   if (!has_block_for_each) return {peer, buffer.data(), buffer.size()};
   const std::size_t share = buffer.size() / ranks;
   const Extent extent = buffer.extents().empty() ? Extent{peer * share, share} : buffer.extents()[peer];

@@ -35,7 +35,7 @@ struct DeviceCall {
 };
 
 /// Bytes on their way to or from a rank.
-struct Move {
+struct DeviceMove {
   int peer;
   std::byte* data;
   std::size_t bytes;
@@ -46,8 +46,8 @@ struct Move {
 struct DirectMoves {
   explicit DirectMoves(const DeviceCall& call);
 
-  std::vector<Move> sends;
-  std::vector<Move> receives;
+  std::vector<DeviceMove> sends;
+  std::vector<DeviceMove> receives;
 };
 
 }  // namespace topocoll

@@ -12,23 +12,23 @@ namespace {
 
 /// Keeps the order of both parts.
 template <class Condition>
-std::vector<Move> extract_moves(std::vector<Move>& moves, Condition condition) {
-  std::vector<Move> extracted;
+std::vector<DeviceMove> extract_moves(std::vector<DeviceMove>& moves, Condition condition) {
+  std::vector<DeviceMove> extracted;
   std::ranges::copy_if(moves, std::back_inserter(extracted), condition);
   std::erase_if(moves, condition);
   return extracted;
 }
 
 /// Whether all go one way, with one peer. They can then wait for slots without holding up anything else.
-bool is_one_flow(const std::vector<Move>& sends, const std::vector<Move>& receives) {
-  const std::vector<Move>& moves = sends.empty() ? receives : sends;
+bool is_one_flow(const std::vector<DeviceMove>& sends, const std::vector<DeviceMove>& receives) {
+  const std::vector<DeviceMove>& moves = sends.empty() ? receives : sends;
   return (sends.empty() || receives.empty()) &&
-         std::ranges::adjacent_find(moves, std::not_equal_to{}, &Move::peer) == moves.end();
+         std::ranges::adjacent_find(moves, std::not_equal_to{}, &DeviceMove::peer) == moves.end();
 }
 
-void require_enough_slots(const std::vector<Move>& moves) {
-  for (const Move& move : moves)
-    if (std::ranges::count(moves, move.peer, &Move::peer) > Mailboxes::slots_per_peer)
+void require_enough_slots(const std::vector<DeviceMove>& moves) {
+  for (const DeviceMove& move : moves)
+    if (std::ranges::count(moves, move.peer, &DeviceMove::peer) > Mailboxes::slots_per_peer)
       throw Refusal{MPI_ERR_UNSUPPORTED_OPERATION,
                     fmt::format("on NVSHMEM a group can have at most {} messages each way with one rank",
                                 Mailboxes::slots_per_peer)};
@@ -36,13 +36,13 @@ void require_enough_slots(const std::vector<Move>& moves) {
 
 /// Stands in on the device, or in pinned memory, for the data of a message that a back end cannot reach.
 struct StandIn {
-  Move original;
+  DeviceMove original;
   gpu::Stock::Block block;
 };
 
-std::vector<StandIn> stand_in_for(std::vector<Move>& moves, int device, gpu::Space space) {
+std::vector<StandIn> stand_in_for(std::vector<DeviceMove>& moves, int device, gpu::Space space) {
   std::vector<StandIn> stand_ins;
-  for (Move& move : moves) {
+  for (DeviceMove& move : moves) {
     const Residence residence = residence_of(move.data);
     if (move.bytes == 0 || (space == gpu::Space::device ? residence == device : !residence)) continue;
     stand_ins.push_back({move, gpu::Stock::of(device).take(space, move.bytes)});
@@ -53,7 +53,7 @@ std::vector<StandIn> stand_in_for(std::vector<Move>& moves, int device, gpu::Spa
 
 /// Calls `carry` once all messages are in that space. Unless they were already, it also waits for the stream.
 template <class Carry>
-void carry_in(gpu::Space space, std::vector<Move>& sends, std::vector<Move>& receives, DeviceTeam& team,
+void carry_in(gpu::Space space, std::vector<DeviceMove>& sends, std::vector<DeviceMove>& receives, DeviceTeam& team,
               gpu::StreamHandle stream, Carry carry) {
   const std::vector<StandIn> leaving = stand_in_for(sends, team.device(), space);
   const std::vector<StandIn> arriving = stand_in_for(receives, team.device(), space);
@@ -66,8 +66,8 @@ void carry_in(gpu::Space space, std::vector<Move>& sends, std::vector<Move>& rec
   team.await(stream);
 }
 
-std::vector<Move> cut_for_mpi(const std::vector<Move>& moves) {
-  std::vector<Move> parts;
+std::vector<DeviceMove> cut_for_mpi(const std::vector<DeviceMove>& moves) {
+  std::vector<DeviceMove> parts;
   for (const auto& [peer, data, bytes] : moves)
     for (std::size_t at = 0; at == 0 || at < bytes; at += Messages::largest)
       parts.push_back({peer, data + at, std::min(bytes - at, Messages::largest)});
@@ -102,10 +102,10 @@ TransferGroup::TransferGroup(std::span<const StreamTransfer> transfers, MPI_Comm
 }
 
 void TransferGroup::copy_own_messages(int rank) {
-  const auto is_own = [&](const Move& move) { return move.peer == rank; };
-  const std::vector<Move> sent = extract_moves(sends_, is_own);
-  const std::vector<Move> received = extract_moves(receives_, is_own);
-  if (!std::ranges::equal(sent, received, {}, &Move::bytes, &Move::bytes))
+  const auto is_own = [&](const DeviceMove& move) { return move.peer == rank; };
+  const std::vector<DeviceMove> sent = extract_moves(sends_, is_own);
+  const std::vector<DeviceMove> received = extract_moves(receives_, is_own);
+  if (!std::ranges::equal(sent, received, {}, &DeviceMove::bytes, &DeviceMove::bytes))
     throw Refusal{MPI_ERR_ARG, "on a stream, a rank's send to itself needs a receive of its size in the same group"};
   for (std::size_t index = 0; index < sent.size(); ++index)
     if (sent[index].bytes > 0) gpu::driver().copy({received[index].data, sent[index].data, sent[index].bytes}, stream_);
@@ -114,18 +114,18 @@ void TransferGroup::copy_own_messages(int rank) {
 void TransferGroup::run_on(gpu::Channels& channels) {
   if (sends_.empty() && receives_.empty()) return;
   await_stream(stream_);
-  for (const Move& move : receives_) channels.receive({move.peer, move.data, move.bytes, 0});
-  for (const Move& move : sends_) channels.send({move.peer, move.data, move.bytes, 0});
+  for (const DeviceMove& move : receives_) channels.receive({move.peer, move.data, move.bytes, 0});
+  for (const DeviceMove& move : sends_) channels.send({move.peer, move.data, move.bytes, 0});
   drain(channels);
 }
 
 void TransferGroup::run_on(DeviceTeam& team, Backends asked) {
   const bool uses_nvshmem = asked.has(Backend::nvshmem) && team.nvshmem;
-  const auto fits_nvshmem = [&](const Move& move) {
+  const auto fits_nvshmem = [&](const DeviceMove& move) {
     return uses_nvshmem && move.bytes <= team.nvshmem->longest_transfer();
   };
-  const std::vector<Move> short_sends = extract_moves(sends_, fits_nvshmem);
-  const std::vector<Move> short_receives = extract_moves(receives_, fits_nvshmem);
+  const std::vector<DeviceMove> short_sends = extract_moves(sends_, fits_nvshmem);
+  const std::vector<DeviceMove> short_receives = extract_moves(receives_, fits_nvshmem);
   if (!sends_.empty() || !receives_.empty() || !is_one_flow(short_sends, short_receives)) {
     require_enough_slots(short_sends);
     require_enough_slots(short_receives);
@@ -151,8 +151,9 @@ void TransferGroup::run_on_host_mpi(DeviceTeam& team) {
   const auto carry = [&] {
     team.await(stream_);
     Messages messages(team.comm());
-    for (const Move& part : cut_for_mpi(receives_)) messages.receive(part.data, part.bytes, part.peer, 0, part.peer);
-    for (const Move& part : cut_for_mpi(sends_)) messages.send(part.data, part.bytes, part.peer, 0, part.peer);
+    for (const DeviceMove& part : cut_for_mpi(receives_))
+      messages.receive(part.data, part.bytes, part.peer, 0, part.peer);
+    for (const DeviceMove& part : cut_for_mpi(sends_)) messages.send(part.data, part.bytes, part.peer, 0, part.peer);
     await_messages(messages);
   };
   team.mpi_reads_devices() ? carry() : carry_in(gpu::Space::pinned, sends_, receives_, team, stream_, carry);

@@ -25,8 +25,8 @@ class TransferGroup {
   void run_on_nccl(DeviceTeam& team);
   void run_on_host_mpi(DeviceTeam& team);
 
-  std::vector<Move> sends_;
-  std::vector<Move> receives_;
+  std::vector<DeviceMove> sends_;
+  std::vector<DeviceMove> receives_;
   gpu::StreamHandle stream_;
 };
 

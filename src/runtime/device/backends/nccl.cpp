@@ -60,10 +60,10 @@ void NcclBackend::launch(const DeviceCall& call, std::byte* input) {
 
 void NcclBackend::launch_moves(const DeviceCall& call, std::byte* input) {
   DirectMoves moves(call);
-  for (Move& send : moves.sends) send.data = input + (send.data - call.binding.input.data());
-  const auto own_send = std::ranges::find(moves.sends, call.rank, &Move::peer);
+  for (DeviceMove& send : moves.sends) send.data = input + (send.data - call.binding.input.data());
+  const auto own_send = std::ranges::find(moves.sends, call.rank, &DeviceMove::peer);
   if (own_send != moves.sends.end()) {
-    const auto own_receive = std::ranges::find(moves.receives, call.rank, &Move::peer);
+    const auto own_receive = std::ranges::find(moves.receives, call.rank, &DeviceMove::peer);
     if (own_send->bytes > 0 && own_send->data != own_receive->data)
       gpu::driver().copy({own_receive->data, own_send->data, own_send->bytes}, call.stream);
     moves.sends.erase(own_send);
@@ -72,11 +72,12 @@ void NcclBackend::launch_moves(const DeviceCall& call, std::byte* input) {
   transfer(moves.sends, moves.receives, call.stream);
 }
 
-void NcclBackend::transfer(std::span<const Move> sends, std::span<const Move> receives, gpu::StreamHandle stream) {
+void NcclBackend::transfer(std::span<const DeviceMove> sends, std::span<const DeviceMove> receives,
+                           gpu::StreamHandle stream) {
   calls_.clear();
-  for (const Move& move : sends)
+  for (const DeviceMove& move : sends)
     if (move.bytes > 0) calls_.push_back({NcclKind::send, move.data, nullptr, move.bytes, move.peer});
-  for (const Move& move : receives)
+  for (const DeviceMove& move : receives)
     if (move.bytes > 0) calls_.push_back({NcclKind::receive, nullptr, move.data, move.bytes, move.peer});
   if (!calls_.empty()) team_->launch(calls_, stream);
 }

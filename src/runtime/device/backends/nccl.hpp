@@ -14,7 +14,7 @@ class NcclBackend {
   NcclBackend(MPI_Comm comm, gpu::Stock& stock) : stock_(stock), team_(join_nccl(comm, comm)) {}
 
   void run(const DeviceCall& call);
-  void transfer(std::span<const Move> sends, std::span<const Move> receives, gpu::StreamHandle stream);
+  void transfer(std::span<const DeviceMove> sends, std::span<const DeviceMove> receives, gpu::StreamHandle stream);
   /// Throws if a call has failed since its launch.
   void check() { team_->check(); }
   void await_last_use() { succession_.await_last_use(); }

@@ -31,7 +31,7 @@ Mailboxes::Mailboxes(gpu::SymmetricMemory& memory, std::size_t offset, int rank,
       sent_(ranks),
       received_(ranks) {}
 
-void Mailboxes::send(const Move& move, gpu::StreamHandle stream) {
+void Mailboxes::send(const DeviceMove& move, gpu::StreamHandle stream) {
   const std::uint64_t number = ++sent_[move.peer];
   const std::size_t slot = index_of(rank_, number);
   if (number > slots_per_peer) memory_.await(emptied_ + index_of(move.peer, number), number - slots_per_peer, stream);
@@ -40,7 +40,7 @@ void Mailboxes::send(const Move& move, gpu::StreamHandle stream) {
   memory_.put({slots_ + slot * slot_bytes_, outbox_, move.bytes}, filled_ + slot, number, move.peer, stream);
 }
 
-void Mailboxes::receive(const Move& move, std::optional<gpu::Reduction> reduction, gpu::StreamHandle stream) {
+void Mailboxes::receive(const DeviceMove& move, std::optional<gpu::Reduction> reduction, gpu::StreamHandle stream) {
   const std::uint64_t number = ++received_[move.peer];
   const std::size_t slot = index_of(move.peer, number);
   const std::byte* const arrived = slots_ + slot * slot_bytes_;
@@ -67,30 +67,30 @@ void NvshmemBackend::run(const DeviceCall& call) {
   succession_.begin_use(call.stream);
   bool has_more = true;
   for (std::size_t offset = 0; std::exchange(has_more, false); offset += piece_bytes) {
-    const auto next_piece = [&](const Move& move) -> std::optional<Move> {
+    const auto next_piece = [&](const DeviceMove& move) -> std::optional<DeviceMove> {
       if (offset >= move.bytes) return is_barrier ? std::optional(move) : std::nullopt;
       has_more |= move.bytes - offset > piece_bytes;
-      return Move{move.peer, move.data + offset, std::min(piece_bytes, move.bytes - offset)};
+      return DeviceMove{move.peer, move.data + offset, std::min(piece_bytes, move.bytes - offset)};
     };
-    for (const Move& move : moves.sends)
-      if (const std::optional<Move> piece = next_piece(move)) collectives_.send(*piece, call.stream);
-    for (const Move& move : moves.receives)
-      if (const std::optional<Move> piece = next_piece(move))
+    for (const DeviceMove& move : moves.sends)
+      if (const std::optional<DeviceMove> piece = next_piece(move)) collectives_.send(*piece, call.stream);
+    for (const DeviceMove& move : moves.receives)
+      if (const std::optional<DeviceMove> piece = next_piece(move))
         collectives_.receive(*piece, folds && move.peer > 0 ? std::optional(call.reduction()) : std::nullopt,
                              call.stream);
   }
   succession_.end_use(call.stream);
 }
 
-void NvshmemBackend::send(std::span<const Move> sends, gpu::StreamHandle stream) {
+void NvshmemBackend::send(std::span<const DeviceMove> sends, gpu::StreamHandle stream) {
   succession_.begin_use(stream);
-  for (const Move& move : sends) transfers_.send(move, stream);
+  for (const DeviceMove& move : sends) transfers_.send(move, stream);
   succession_.end_use(stream);
 }
 
-void NvshmemBackend::receive(std::span<const Move> receives, gpu::StreamHandle stream) {
+void NvshmemBackend::receive(std::span<const DeviceMove> receives, gpu::StreamHandle stream) {
   succession_.begin_use(stream);
-  for (const Move& move : receives) transfers_.receive(move, std::nullopt, stream);
+  for (const DeviceMove& move : receives) transfers_.receive(move, std::nullopt, stream);
   succession_.end_use(stream);
 }
 

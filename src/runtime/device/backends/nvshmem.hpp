@@ -19,9 +19,9 @@ class Mailboxes {
 
   /// The longest message.
   std::size_t slot_bytes() const { return slot_bytes_; }
-  void send(const Move& move, gpu::StreamHandle stream);
+  void send(const DeviceMove& move, gpu::StreamHandle stream);
   /// With a reduction, the message is the right operand and the target the left.
-  void receive(const Move& move, std::optional<gpu::Reduction> reduction, gpu::StreamHandle stream);
+  void receive(const DeviceMove& move, std::optional<gpu::Reduction> reduction, gpu::StreamHandle stream);
 
  private:
   /// Of the n-th message from or to a peer. Every slot has its own signals, so that none depends on the order in
@@ -51,8 +51,8 @@ class NvshmemBackend {
 
   std::size_t longest_transfer() const { return transfers_.slot_bytes(); }
   /// A group's sends come first. Those that do not fit the slots together hold up the rest.
-  void send(std::span<const Move> sends, gpu::StreamHandle stream);
-  void receive(std::span<const Move> receives, gpu::StreamHandle stream);
+  void send(std::span<const DeviceMove> sends, gpu::StreamHandle stream);
+  void receive(std::span<const DeviceMove> receives, gpu::StreamHandle stream);
   void await_last_use() { succession_.await_last_use(); }
 
  private:
