@@ -64,7 +64,7 @@ TEST_CASE("the reference page names every setting, and its examples load") {
   CHECK(examples[0].policy.reproducible);
   CHECK(examples[0].watchdog_seconds == 300);
   CHECK(examples[0].discovery.file == "etc/hosts.csv");
-  REQUIRE(examples[1].policy.rules.size() == 4);
+  REQUIRE(examples[1].policy.rules.size() == 5);
   CHECK(examples[1].policy.rules[2].size == Interval{65536, 4194304});
   CHECK(to_string(*examples[1].policy.rules[2].request) == "glf:radix=4");
   CHECK(examples[2].policy.model[Level::network_switch].shared_bandwidth == 50e9);
