@@ -150,7 +150,7 @@ Route k_tree_route(const Bearings& at) {
   const int feeder = map.node_at(at.root);
   const KTrees trees(map, radix, feeder);
   std::vector<Relay> relays(segments_of(at).parts());
-  for (int tree = 0; tree < std::min<int>(radix, relays.size()); ++tree) {
+  for (int tree = 0; tree < radix && tree < std::ssize(relays); ++tree) {
     const Branching edges = node == feeder ? Branching{-1, {}, {trees.top(tree)}} : trees.relay(node, tree);
     for (int segment = tree; segment < std::ssize(relays); segment += radix) {
       const int round = segment + edges.depth * rounds_per_hop;

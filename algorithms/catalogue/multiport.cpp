@@ -111,6 +111,7 @@ class MultiportRounds {
   /// Recursive doubling in a run of members, in as many rounds as the `widest` such run needs.
   void double_within(Run members, int widest, int radix, int member, const auto& rank_of_member, const auto& known_to) {
     const std::vector<Split> splits = even_splits(Level::machine, Domains(nullptr), members, widest, radix, member);
+    // NOLINTNEXTLINE(modernize-loop-convert): Clang 14 cannot compile std::views::reverse
     for (auto split = splits.rbegin(); split != splits.rend(); ++split) {
       const Doubling doubling(*split, Domains(nullptr), member);
       Hearing& hearing = rounds_.emplace_back(Hearing{.turn = split->mine()});
@@ -141,7 +142,8 @@ class MultiportRounds {
           {rank_of(doubling.informant(team).first, lane), positions_of_teams({counted, counted + 1})});
     }
     if (!hearing.listeners.empty())
-      std::ranges::rotate(hearing.listeners, hearing.listeners.begin() + hearing.turn % std::ssize(hearing.listeners));
+      std::rotate(hearing.listeners.begin(), hearing.listeners.begin() + hearing.turn % std::ssize(hearing.listeners),
+                  hearing.listeners.end());
     return hearing;
   }
 
