@@ -18,6 +18,7 @@ set(CPACK_PACKAGE_DESCRIPTION "Runs the collectives of MPI programs with algorit
 
 # The GPU modules are a package of their own, or everybody would need NVIDIA's libraries.
 set(CPACK_DEB_COMPONENT_INSTALL ON)
+get_cmake_property(CPACK_COMPONENTS_ALL COMPONENTS) # or CPack would ignore a lone component and its settings
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME ${CPACK_PACKAGE_NAME})
