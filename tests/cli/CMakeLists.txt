@@ -39,6 +39,11 @@ if(host_is_open_mpi)
   endforeach()
 endif()
 
+# These mostly sleep or start no job, so two can run at once.
+get_property(quiet_tests DIRECTORY PROPERTY TESTS)
+list(FILTER quiet_tests INCLUDE REGEX "run_|usage|refusals|explain|verify|algorithms")
+set_tests_properties(${quiet_tests} PROPERTIES PROCESSORS 1)
+
 if(host_is_open_mpi)
   foreach(page README docs/bench docs/explain docs/topology docs/tuning)
     topocoll_job_test(cli.manual.${page} manual ${page}.md)
