@@ -145,18 +145,18 @@ TEST_CASE("Short segments cross a node in batches, and none is just short of a p
     return traffic_of("k_tree:radix=3:segments=" + std::to_string(segments), problem_of(bcast, bytes, places));
   };
   const auto between_nodes = [](const Traffic& all) { return all.total.messages - all.at(Level::cache).messages; };
-  CHECK(between_nodes(traffic(96 << 10, 24)) == 8 * 24);
-  CHECK(traffic(96 << 10, 24).at(Level::cache).messages == 9 * 2 * 6);
-  CHECK(between_nodes(traffic(15 << 16, 64)) == 8 * 60);
+  CHECK(between_nodes(traffic(96 << 10, 24)) == 8UL * 24);
+  CHECK(traffic(96 << 10, 24).at(Level::cache).messages == 9UL * 2 * 6);
+  CHECK(between_nodes(traffic(15 << 16, 64)) == 8UL * 60);
 }
 
 TEST_CASE("Four ranks a node reach 13 nodes in one round, and no byte enters a node twice") {
   const std::vector<Place> places = dragonfly({13}, 4);
   for (const Collective collective : {allgather, reduce_scatter_block, allreduce}) {
-    const Problem problem = problem_of(collective, 52 * 8, places);
+    const Problem problem = problem_of(collective, 52UL * 8, places);
     const Traffic traffic = traffic_of("multiport:radix=4:node_radix=4", problem);
     CHECK(traffic.rounds == 3);
-    CHECK(traffic.at(Level::group).messages == 13 * 12);
+    CHECK(traffic.at(Level::group).messages == 13UL * 12);
     if (collective != allreduce) CHECK(traffic.at(Level::group).bytes == 12 * problem.call.bytes);
   }
 }
@@ -164,8 +164,8 @@ TEST_CASE("Four ranks a node reach 13 nodes in one round, and no byte enters a n
 TEST_CASE("On few nodes, the carousel cuts their own blocks into segments too") {
   const Problem problem = problem_of(allgather, 1 << 20, dragonfly({4}, 2));
   const Traffic traffic = traffic_of("carousel:segments=32", problem);
-  CHECK(traffic.at(Level::group).messages == 3 * 32);
-  CHECK(traffic.at(Level::group).bytes == 3 * problem.call.bytes);
+  CHECK(traffic.at(Level::group).messages == 3UL * 32);
+  CHECK(traffic.at(Level::group).bytes == 3UL * problem.call.bytes);
 }
 
 TEST_CASE("The carousel brings each byte into each group once, and into each node once") {
